@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.22)
+project(PaddleOps VERSION 0.1.0 LANGUAGES CXX)
+
+option(PADDLE_OPS_BUILD_TOOLS "Build the runner and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(PADDLE_OPS_BUILD_TESTS "Build the tests and micro-benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(PADDLE_OPS_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+set(PADDLE_OPS_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,undefined")
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/library.cmake)
+
+if(PADDLE_OPS_BUILD_TOOLS)
+  add_subdirectory(tools)
+  add_subdirectory(examples)
+endif()
+if(PADDLE_OPS_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,58 @@
+# Compiler flags, output folders and build accelerators.
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+# Only the compute kernels repay -O3; elsewhere it costs size and build time.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-psabi
+                    -fno-math-errno -ffunction-sections -fdata-sections)
+if(PADDLE_OPS_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC 12 raises these from inside libstdc++'s strings and vectors and its own
+  # intrinsics (GCC bugs 105329, 105593). The sanitizers cover the real cases.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds
+                      -Wno-stringop-overflow -Wno-stringop-overread)
+endif()
+add_link_options(-Wl,--gc-sections)
+
+if(PADDLE_OPS_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+  add_compile_options(-fsanitize=${PADDLE_OPS_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${PADDLE_OPS_SANITIZE})
+endif()
+
+find_program(PADDLE_OPS_CCACHE ccache)
+if(PADDLE_OPS_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # These settings let checkouts in different folders share one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+      CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+      ${PADDLE_OPS_CCACHE})
+endif()
+
+# Sets `out` to the .cc files in and below the given folders of the project.
+function(paddle_ops_glob out)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
+  list(TRANSFORM ARGN APPEND /*.cc)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+  set(${out} ${files} PARENT_SCOPE)
+endfunction()
+
+set(PADDLE_OPS_STANDARD_HEADERS <algorithm> <any> <array> <atomic> <chrono> <cmath> <cstring>
+    <functional> <map> <memory> <mutex> <numeric> <optional> <span> <stdexcept> <string>
+    <unordered_map> <unordered_set> <variant> <vector>)

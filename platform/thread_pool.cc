@@ -1,0 +1,197 @@
+#include "paddle_ops/platform/thread_pool.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <exception>
+#include <fstream>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "paddle_ops/platform/error.h"
+#include "paddle_ops/platform/spin.h"
+
+namespace paddle_ops {
+namespace {
+
+// Longer than the serial gaps inside a run, and short enough that an idle
+// predictor costs nothing.
+constexpr std::chrono::microseconds kSpinTime{500};
+
+// The container's CPU quota rounded up, or 0 if it has none.
+int64_t CpuQuota() {
+  int64_t quota = 0;
+  int64_t period = 0;
+  if (std::ifstream v2("/sys/fs/cgroup/cpu.max"); v2) {
+    v2 >> quota >> period;
+  } else {
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
+  }
+  return quota > 0 && period > 0 ? (quota + period - 1) / period : 0;
+}
+
+}  // namespace
+
+int AvailableCpus() {
+  cpu_set_t mask;
+  int64_t cpus = sched_getaffinity(0, sizeof(mask), &mask) == 0
+                     ? CPU_COUNT(&mask)
+                     : static_cast<int>(std::thread::hardware_concurrency());
+  if (const int64_t quota = CpuQuota(); quota > 0) cpus = std::min(cpus, quota);
+  return static_cast<int>(
+      std::clamp<int64_t>(cpus, 1, ThreadPool::kMaxThreads));
+}
+
+// A loop is "open" while workers may join it. The caller closes it when no task
+// is left to claim and waits only for those who joined, so a worker that the
+// system has not scheduled never holds a loop up.
+class ThreadPool::Workers {
+ public:
+  explicit Workers(int size) : shares_(size) {
+    try {
+      for (int i = 1; i < size; ++i)
+        threads_.emplace_back([this, i] { Serve(i); });
+    } catch (const std::system_error& error) {
+      Stop();
+      Fail(ErrorCode::kResourceExhausted, "cannot start ", size,
+           " threads: ", error.what());
+    }
+  }
+  ~Workers() { Stop(); }
+
+  // Returns false, having done nothing, if another loop is in progress.
+  bool TryRun(int64_t count, FunctionRef<void(int64_t, int)> body) {
+    if (busy_.exchange(true, std::memory_order_acquire)) return false;
+    const auto size = static_cast<int64_t>(shares_.size());
+    for (int64_t i = 0; i < size; ++i) {
+      shares_[i].next.store((count * i + size - 1) / size,
+                            std::memory_order_relaxed);
+      shares_[i].end = (count * (i + 1) + size - 1) / size;
+    }
+    body_ = &body;
+    state_.fetch_add(kEpoch + kOpen);
+    if (sleepers_.load() > 0) WakeAll();
+
+    Work(0);
+    state_.fetch_sub(kOpen);
+    const auto all_left = [this] { return (state_.load() & kJoinedMask) == 0; };
+    while (!SpinUntil(std::chrono::microseconds(50), all_left)) {
+      std::this_thread::yield();
+    }
+    const std::exception_ptr error = std::exchange(error_, nullptr);
+    busy_.store(false, std::memory_order_release);
+    if (error) std::rethrow_exception(error);
+    return true;
+  }
+
+ private:
+  // state_ holds, from the lowest bit: workers joined, open, loops started.
+  static constexpr uint64_t kOpen = uint64_t{1} << 16;
+  static constexpr uint64_t kJoinedMask = kOpen - 1;
+  static constexpr uint64_t kEpoch = kOpen << 1;
+
+  struct alignas(64) Share {
+    std::atomic<int64_t> next{0};
+    int64_t end = 0;
+  };
+
+  void WakeAll() {
+    const std::lock_guard lock(mutex_);
+    wake_.notify_all();
+  }
+
+  void Stop() {
+    stop_.store(true);
+    WakeAll();
+    for (std::thread& thread : threads_) thread.join();
+  }
+
+  void Serve(int worker) {
+    uint64_t seen_epoch = 0;
+    uint64_t state = 0;
+    const auto has_news = [&] {
+      state = state_.load();
+      return state / kEpoch != seen_epoch || stop_.load();
+    };
+    while (true) {
+      if (!SpinUntil(kSpinTime, has_news)) {
+        std::unique_lock lock(mutex_);
+        ++sleepers_;
+        wake_.wait(lock, has_news);
+        --sleepers_;
+      }
+      if (stop_.load()) return;
+      if ((state & kOpen) != 0) {
+        if (!state_.compare_exchange_weak(state, state + 1)) continue;
+        Work(worker);
+        state_.fetch_sub(1);
+      }
+      seen_epoch = state / kEpoch;
+    }
+  }
+
+  // Drains the worker's own share, then the others'.
+  void Work(int worker) {
+    try {
+      for (size_t i = 0; i < shares_.size(); ++i) {
+        Share& share = shares_[(worker + i) % shares_.size()];
+        while (share.next.load(std::memory_order_relaxed) < share.end) {
+          const int64_t task =
+              share.next.fetch_add(1, std::memory_order_relaxed);
+          if (task < share.end) (*body_)(task, worker);
+        }
+      }
+    } catch (...) {
+      const std::lock_guard lock(mutex_);
+      error_ = std::current_exception();
+    }
+  }
+
+  alignas(64) std::atomic<uint64_t> state_{0};
+  const FunctionRef<void(int64_t, int)>* body_ = nullptr;
+  std::atomic<bool> stop_{false};
+  std::vector<Share> shares_;
+  alignas(64) std::atomic<bool> busy_{false};
+  std::atomic<int> sleepers_{0};
+  std::exception_ptr error_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::vector<std::thread> threads_;
+};
+
+ThreadPool::ThreadPool(int threads)
+    : size_(threads == 0 ? AvailableCpus() : threads) {
+  Require(threads >= 0 && threads <= kMaxThreads,
+          "the number of threads must be from 1 to ", kMaxThreads,
+          ", or 0 for all CPUs, not ", threads);
+  if (size_ > 1) workers_ = std::make_unique<Workers>(size_);
+}
+
+ThreadPool::~ThreadPool() = default;
+
+void ThreadPool::ParallelFor(int64_t count,
+                             FunctionRef<void(int64_t, int)> body) {
+  if (count > 1 && workers_ && workers_->TryRun(count, body)) return;
+  for (int64_t task = 0; task < count; ++task) body(task, 0);
+}
+
+void ThreadPool::SplitRanges(int64_t count, int64_t grain,
+                             FunctionRef<void(int64_t, int64_t)> body) {
+  // Several ranges a thread, so that a late or slow one can be helped.
+  constexpr int64_t kRangesPerThread = 4;
+  grain = std::max<int64_t>(grain, 1);
+  const int64_t grains = (count + grain - 1) / grain;
+  const int64_t ranges = std::min(grains, size_ * kRangesPerThread);
+  ParallelFor(ranges, [&](int64_t range, int /*worker*/) {
+    body(grains * range / ranges * grain,
+         std::min(count, grains * (range + 1) / ranges * grain));
+  });
+}
+
+}  // namespace paddle_ops

@@ -7,6 +7,7 @@ foreach(folder platform framework operators)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder}
        ${PADDLE_OPS_INCLUDE_DIR}/paddle_ops/${folder} SYMBOLIC)
 endforeach()
+set(generated ${PROJECT_BINARY_DIR}/generated)
 
 add_library(paddle_ops_internal INTERFACE)
 target_include_directories(paddle_ops_internal INTERFACE ${PADDLE_OPS_INCLUDE_DIR})
@@ -16,14 +17,63 @@ target_link_libraries(paddle_ops_internal INTERFACE Threads::Threads Eigen3::Eig
 target_compile_definitions(paddle_ops_internal INTERFACE
                            "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 
-paddle_ops_glob(sources platform)
-add_library(paddle_ops_platform OBJECT ${sources})
-target_link_libraries(paddle_ops_platform PUBLIC paddle_ops_internal)
+function(paddle_ops_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_link_libraries(${name} PUBLIC paddle_ops_internal)
+endfunction()
 
 paddle_ops_glob(sources operators/compute)
-add_library(paddle_ops_compute OBJECT ${sources} ${PROJECT_SOURCE_DIR}/platform/export.h)
-set_target_properties(paddle_ops_compute PROPERTIES LINKER_LANGUAGE CXX)
-target_link_libraries(paddle_ops_compute PUBLIC paddle_ops_internal)
+paddle_ops_objects(paddle_ops_compute ${sources})
 if(NOT PADDLE_OPS_SANITIZE)
   target_compile_options(paddle_ops_compute PRIVATE $<$<CONFIG:Release>:-O3>)
 endif()
+
+# Protobuf refuses two files of one name in a process, and Paddle has a framework.proto.
+configure_file(proto/framework.proto ${generated}/paddle_ops_framework.proto COPYONLY)
+add_custom_command(
+  OUTPUT ${generated}/paddle_ops_framework.pb.cc ${generated}/paddle_ops_framework.pb.h
+  COMMAND protobuf::protoc --cpp_out=. paddle_ops_framework.proto
+  DEPENDS ${generated}/paddle_ops_framework.proto
+  WORKING_DIRECTORY ${generated})
+paddle_ops_glob(sources platform framework)
+paddle_ops_objects(paddle_ops_framework ${sources} ${generated}/paddle_ops_framework.pb.cc)
+target_include_directories(paddle_ops_framework SYSTEM PRIVATE ${generated})
+target_link_libraries(paddle_ops_framework PRIVATE protobuf::libprotobuf)
+target_compile_definitions(paddle_ops_framework PRIVATE PADDLE_OPS_VERSION="${PROJECT_VERSION}")
+target_precompile_headers(paddle_ops_framework PRIVATE ${PADDLE_OPS_STANDARD_HEADERS} <filesystem>)
+
+# operators/<family>/some_name_op.cc, or _ops.cc, defines RegisterSomeName(OpRegistry&).
+paddle_ops_glob(sources operators)
+list(FILTER sources EXCLUDE REGEX "/operators/compute/[^/]*$")
+set(declarations "")
+set(calls "")
+foreach(source IN LISTS sources)
+  if(source MATCHES "/([a-z0-9_]+)_ops?\\.cc$")
+    string(REPLACE "_" ";" words ${CMAKE_MATCH_1})
+    set(function Register)
+    foreach(word IN LISTS words)
+      string(SUBSTRING ${word} 0 1 first)
+      string(SUBSTRING ${word} 1 -1 rest)
+      string(TOUPPER ${first} first)
+      string(APPEND function ${first}${rest})
+    endforeach()
+    string(APPEND declarations "void ${function}(OpRegistry&);\n")
+    string(APPEND calls "  ${function}(registry);\n")
+  endif()
+endforeach()
+configure_file(cmake/builtin_operators.cc.in ${generated}/builtin_operators.cc @ONLY)
+paddle_ops_objects(paddle_ops_operators ${sources} ${generated}/builtin_operators.cc)
+target_precompile_headers(paddle_ops_operators PRIVATE ${PADDLE_OPS_STANDARD_HEADERS}
+                          <paddle_ops/framework/op.h>)
+
+set(objects $<TARGET_OBJECTS:paddle_ops_compute> $<TARGET_OBJECTS:paddle_ops_framework>
+    $<TARGET_OBJECTS:paddle_ops_operators>)
+add_library(paddle_ops SHARED ${objects})
+add_library(paddle_ops_static STATIC ${objects})
+set_target_properties(paddle_ops_static PROPERTIES OUTPUT_NAME paddle_ops)
+foreach(library paddle_ops paddle_ops_static)
+  add_library(PaddleOps::${library} ALIAS ${library})
+  target_compile_features(${library} PUBLIC cxx_std_20)
+  target_include_directories(${library} PUBLIC ${PADDLE_OPS_INCLUDE_DIR})
+  target_link_libraries(${library} PUBLIC Threads::Threads PRIVATE protobuf::libprotobuf hwy::hwy)
+endforeach()

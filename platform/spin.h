@@ -1,7 +1,9 @@
 #ifndef PADDLE_OPS_PLATFORM_SPIN_H_
 #define PADDLE_OPS_PLATFORM_SPIN_H_
 
+#include <atomic>
 #include <chrono>
+#include <thread>
 
 namespace paddle_ops {
 
@@ -29,6 +31,30 @@ bool SpinUntil(std::chrono::nanoseconds budget, const Predicate& ready) {
     if (now >= deadline) return false;
   }
 }
+
+// A lock for sections of a few dozen instructions. Its long back-off lets the
+// holder take it again while the data is still in its cache.
+class SpinLock {
+ public:
+  void lock() {
+    for (int round = 0; locked_.exchange(true, std::memory_order_acquire);) {
+      do {
+        if (++round > kRoundsBeforeYield) {
+          std::this_thread::yield();
+        } else {
+          for (int i = 0; i < (kFirstPauses << round); ++i) CpuRelax();
+        }
+      } while (locked_.load(std::memory_order_relaxed));
+    }
+  }
+  void unlock() { locked_.store(false, std::memory_order_release); }
+
+ private:
+  static constexpr int kFirstPauses = 2;
+  static constexpr int kRoundsBeforeYield = 7;
+
+  std::atomic<bool> locked_{false};
+};
 
 }  // namespace paddle_ops
 

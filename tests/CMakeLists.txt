@@ -18,4 +18,4 @@ function(paddle_ops_test name)
 endfunction()
 
 paddle_ops_glob(sources tests/platform tests/operators/compute)
-paddle_ops_test(compute_test SOURCES ${sources} LIBRARIES paddle_ops_platform paddle_ops_compute)
+paddle_ops_test(compute_test SOURCES ${sources} LIBRARIES paddle_ops_static)

@@ -1,0 +1,41 @@
+#include "paddle_ops/framework/api/executor.h"
+
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "paddle_ops/framework/api/compile.h"
+#include "paddle_ops/framework/runtime/task_group.h"
+
+namespace paddle_ops {
+
+struct Executor::State {
+  State(std::shared_ptr<const CompiledBlock> main, const Options& options)
+      : group(std::move(main), options.place,
+              std::make_shared<ThreadPool>(options.threads), options.logger) {}
+
+  TaskGroup group;
+  std::mutex turn;
+};
+
+Executor::Executor(Program program, const Options& options) {
+  Graph graph(std::move(program));
+  for (Value& value : graph.values()) {
+    if (value.owner == &graph.root()) value.fed = value.kept = true;
+  }
+  state_ = std::make_unique<State>(OptimizeAndCompile(graph, options), options);
+}
+
+Executor::Executor(Executor&&) noexcept = default;
+Executor& Executor::operator=(Executor&&) noexcept = default;
+Executor::~Executor() = default;
+
+void Executor::Run(Scope& scope, const RunOptions& options) {
+  const std::lock_guard lock(state_->turn);
+  state_->group.main_frame().EnterRoot(scope);
+  state_->group.Run(options.timeout, options.profiler);
+}
+
+void Executor::Cancel() { state_->group.Cancel(); }
+
+}  // namespace paddle_ops

@@ -1,0 +1,38 @@
+#ifndef PADDLE_OPS_FRAMEWORK_API_OPTIONS_H_
+#define PADDLE_OPS_FRAMEWORK_API_OPTIONS_H_
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "paddle_ops/platform/logger.h"
+#include "paddle_ops/platform/place.h"
+#include "paddle_ops/platform/profiler.h"
+
+namespace paddle_ops {
+
+// How a program is compiled and where it runs.
+struct Options {
+  // For the kernels of one run, the caller included. 0 is every CPU that the
+  // process may use.
+  int threads = 0;
+  Place place;
+  // Folds constants, fuses operators and chooses layouts.
+  bool optimize = true;
+  // For a Predictor: variables of the main block to give as outputs, instead of
+  // those that the program fetches.
+  std::vector<std::string> fetch;
+  Logger logger;
+};
+
+struct RunOptions {
+  // Past it, the run throws kTimeout once the current operators end.
+  std::optional<std::chrono::duration<double>> timeout;
+  // Borrowed. Null turns profiling off.
+  Profiler* profiler = nullptr;
+};
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_FRAMEWORK_API_OPTIONS_H_

@@ -1,0 +1,227 @@
+#include "paddle_ops/framework/api/predictor.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "paddle_ops/framework/api/compile.h"
+#include "paddle_ops/framework/io/model_io.h"
+#include "paddle_ops/framework/runtime/task_group.h"
+
+namespace paddle_ops {
+namespace {
+
+std::string Describe(const std::vector<VarDesc>& ports) {
+  Strings texts;
+  for (const VarDesc& port : ports) {
+    texts.push_back(StrCat("'", port.name, "'"));
+    if (port.kind != VarKind::kTensor) {
+      texts.back() += StrCat(" ", port.kind);
+    } else if (port.dtype != DType::kUndefined) {
+      texts.back() +=
+          StrCat(" ", port.dtype, port.dims ? StrCat(*port.dims) : "");
+    }
+  }
+  return texts.empty() ? "none" : StrJoin(texts);
+}
+
+size_t IndexOf(const std::vector<VarDesc>& ports, std::string_view name,
+               const char* side) {
+  for (size_t i = 0; i < ports.size(); ++i) {
+    if (ports[i].name == name) return i;
+  }
+  Fail(ErrorCode::kNotFound, "the model has no ", side, " '", name, "'; its ",
+       side, "s are: ", Describe(ports));
+}
+
+// Removes the feeds and fetches, and returns the variable that holds each
+// output when the block ends. A fetch that other operators follow becomes a
+// copy, since they may overwrite its variable.
+Strings DetachPorts(BlockDesc& main, const std::vector<VarDesc>& outputs) {
+  while (!main.ops.empty() && main.ops.back().type == "fetch")
+    main.ops.pop_back();
+  std::erase_if(main.ops, [](const OpDesc& op) { return op.type == "feed"; });
+  Strings names;
+  for (const VarDesc& output : outputs) names.push_back(output.name);
+  for (OpDesc& op : main.ops) {
+    if (op.type != "fetch") continue;
+    const std::string source = op.Input("X");
+    const auto column = op.Attr<int64_t>("col", -1);
+    const bool is_there =
+        column >= 0 && column < std::ssize(names) && names[column] == source;
+    const auto name = is_there ? names.begin() + column
+                               : std::find(names.begin(), names.end(), source);
+    if (name == names.end()) continue;
+    *name = StrCat(source, "@FETCH", name - names.begin());
+    op = {"assign", {{"X", {source}}}, {{"Out", {*name}}}};
+  }
+  return names;
+}
+
+}  // namespace
+
+struct Predictor::Compiled {
+  int SlotOf(const std::string& name) const {
+    const auto found =
+        std::find_if(main->slots.begin(), main->slots.end(),
+                     [&](const Slot& slot) { return slot.name == name; });
+    return static_cast<int>(found - main->slots.begin());
+  }
+
+  Options options;
+  std::vector<VarDesc> inputs;
+  std::vector<VarDesc> outputs;
+  std::vector<bool> input_is_needed;
+  std::vector<int> input_slots;
+  std::vector<int> output_slots;
+  // Variables that must not carry a value from one run to the next.
+  std::vector<int> transient_slots;
+  std::shared_ptr<const CompiledBlock> main;
+};
+
+struct Predictor::State {
+  explicit State(std::shared_ptr<const Compiled> shared)
+      : compiled(std::move(shared)),
+        group(compiled->main, compiled->options.place,
+              std::make_shared<ThreadPool>(compiled->options.threads),
+              compiled->options.logger),
+        inputs(compiled->inputs.size()) {
+    group.main_frame().EnterRoot(scope);
+  }
+
+  std::shared_ptr<const Compiled> compiled;
+  Scope scope;
+  TaskGroup group;
+  std::vector<Variable> inputs;
+  bool has_outputs = false;
+  std::mutex turn;
+};
+
+Predictor Predictor::Load(const std::filesystem::path& model,
+                          const Options& options) {
+  return Predictor(LoadModel(model), options);
+}
+
+Predictor::Predictor(Model model, const Options& options) {
+  Require(!model.program.blocks.empty(), "the program has no block");
+  auto compiled =
+      std::make_shared<Compiled>(Compiled{options, model.program.Feeds()});
+  BlockDesc& main = model.program.blocks[0];
+  if (options.fetch.empty()) {
+    compiled->outputs = model.program.Fetches();
+  } else {
+    std::erase_if(main.ops,
+                  [](const OpDesc& op) { return op.type == "fetch"; });
+  }
+  Strings fetched = DetachPorts(main, compiled->outputs);
+
+  Graph graph(std::move(model.program));
+  for (const std::string& name : options.fetch) {
+    const Value* value = graph.FindRootValue(name);
+    if (value == nullptr)
+      Fail(ErrorCode::kNotFound, "cannot fetch '", name,
+           "': the main block has no such variable");
+    compiled->outputs.push_back(value->desc);
+    fetched.push_back(name);
+  }
+  for (auto& [name, initial] : model.parameters) {
+    Value& value = graph.Resolve(graph.root(), name);
+    value.desc.persistable = true;
+    value.initial = std::move(initial);
+  }
+  for (const std::string& name : fetched)
+    graph.Resolve(graph.root(), name).kept = true;
+  for (const VarDesc& input : compiled->inputs) {
+    Value& value = graph.Resolve(graph.root(), input.name);
+    value.fed = true;
+    compiled->input_is_needed.push_back(value.kept || !value.readers.empty());
+  }
+
+  compiled->main = OptimizeAndCompile(graph, options);
+  for (const VarDesc& input : compiled->inputs)
+    compiled->input_slots.push_back(compiled->SlotOf(input.name));
+  for (const std::string& name : fetched)
+    compiled->output_slots.push_back(compiled->SlotOf(name));
+  for (int i = 0; i < std::ssize(compiled->main->slots); ++i) {
+    const Slot& slot = compiled->main->slots[i];
+    if (slot.source == Slot::Source::kLocal && slot.temporary < 0)
+      compiled->transient_slots.push_back(i);
+  }
+  state_ = std::make_unique<State>(std::move(compiled));
+}
+
+Predictor::Predictor(std::shared_ptr<const Compiled> compiled)
+    : state_(std::make_unique<State>(std::move(compiled))) {}
+Predictor::Predictor(Predictor&&) noexcept = default;
+Predictor& Predictor::operator=(Predictor&&) noexcept = default;
+Predictor::~Predictor() = default;
+
+Predictor Predictor::Clone() const { return Predictor(state_->compiled); }
+
+const std::vector<VarDesc>& Predictor::inputs() const {
+  return state_->compiled->inputs;
+}
+const std::vector<VarDesc>& Predictor::outputs() const {
+  return state_->compiled->outputs;
+}
+
+void Predictor::SetInput(std::string_view name, Variable value) {
+  const size_t index = IndexOf(inputs(), name, "input");
+  const VarDesc& declared = inputs()[index];
+  const auto* tensor = value.GetIf<Tensor>();
+  if (value.kind() != declared.kind ||
+      (tensor != nullptr && declared.dtype != DType::kUndefined &&
+       tensor->dtype() != declared.dtype)) {
+    Fail(ErrorCode::kInvalidArgument, "input '", name, "' cannot be ", value,
+         "; the model's inputs are: ", Describe(inputs()));
+  }
+  const std::lock_guard lock(state_->turn);
+  state_->inputs[index] = std::move(value);
+}
+
+void Predictor::Run(const RunOptions& options) {
+  const std::lock_guard lock(state_->turn);
+  const Compiled& compiled = *state_->compiled;
+  Frame& frame = state_->group.main_frame();
+  state_->has_outputs = false;
+  for (const int slot : compiled.transient_slots) frame.variable(slot).Clear();
+  for (size_t i = 0; i < compiled.inputs.size(); ++i) {
+    if (compiled.input_is_needed[i] && !state_->inputs[i].has_value()) {
+      Fail(ErrorCode::kNotFound, "input '", compiled.inputs[i].name,
+           "' is missing; the model's inputs are: ", Describe(compiled.inputs));
+    }
+    frame.variable(compiled.input_slots[i]) = state_->inputs[i];
+  }
+  state_->group.Run(options.timeout, options.profiler);
+  state_->has_outputs = true;
+}
+
+void Predictor::Cancel() { state_->group.Cancel(); }
+
+const Variable& Predictor::OutputVariable(size_t index) const {
+  const std::lock_guard lock(state_->turn);
+  Require(index < outputs().size(), "there is no output ", index,
+          "; the model has ", outputs().size());
+  Require(state_->has_outputs, "there are no outputs until a run succeeds");
+  return state_->group.main_frame().variable(
+      state_->compiled->output_slots[index]);
+}
+
+const Tensor& Predictor::Output(size_t index) const {
+  const Variable& variable = OutputVariable(index);
+  Require(variable.kind() == VarKind::kTensor, "output '",
+          outputs()[index].name, "' is not a tensor: it holds ", variable);
+  return variable.Get<Tensor>();
+}
+
+const Tensor& Predictor::Output(std::string_view name) const {
+  return Output(IndexOf(outputs(), name, "output"));
+}
+
+}  // namespace paddle_ops

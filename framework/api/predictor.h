@@ -1,0 +1,65 @@
+#ifndef PADDLE_OPS_FRAMEWORK_API_PREDICTOR_H_
+#define PADDLE_OPS_FRAMEWORK_API_PREDICTOR_H_
+
+#include <filesystem>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "paddle_ops/framework/api/options.h"
+#include "paddle_ops/framework/core/variable.h"
+#include "paddle_ops/framework/ir/program.h"
+#include "paddle_ops/platform/export.h"
+
+namespace paddle_ops {
+
+// A compiled model with its inputs and outputs. It takes any sequence of input
+// sizes: declared sizes are only hints.
+//
+// Use one predictor on one thread at a time, and a Clone() for each other
+// thread. Cancel() and Clone() may come from any thread.
+class PADDLE_OPS_API Predictor {
+ public:
+  // `model` is a folder, a prefix, a program file or its parameter file.
+  static Predictor Load(const std::filesystem::path& model,
+                        const Options& options = {});
+  explicit Predictor(Model model, const Options& options = {});
+  Predictor(Predictor&&) noexcept;
+  Predictor& operator=(Predictor&&) noexcept;
+  ~Predictor();
+
+  // Shares the compiled program and its weights, and may outlive this one. It
+  // has its own threads, inputs, outputs and persistable state.
+  Predictor Clone() const;
+
+  // In feed and fetch order.
+  const std::vector<VarDesc>& inputs() const;
+  const std::vector<VarDesc>& outputs() const;
+
+  // The value, usually a Tensor, serves every run until it is set again. Throws
+  // for an unknown name, or another kind or dtype than is declared.
+  void SetInput(std::string_view name, Variable value);
+  // After an error the predictor can run again.
+  void Run(const RunOptions& options = {});
+  // Makes the run in progress, if there is one, throw kCancelled.
+  void Cancel();
+
+  // Results of the last run, which must have succeeded. A reference lasts until
+  // the next run; a copy, which is cheap, keeps its value.
+  const Tensor& Output(size_t index) const;
+  const Tensor& Output(std::string_view name) const;
+  // For an output of any kind, or one that the run left without a value.
+  const Variable& OutputVariable(size_t index) const;
+
+ private:
+  struct Compiled;
+  struct State;
+
+  explicit Predictor(std::shared_ptr<const Compiled> compiled);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_FRAMEWORK_API_PREDICTOR_H_

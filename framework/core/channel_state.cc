@@ -1,0 +1,312 @@
+#include "paddle_ops/framework/core/channel_state.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace paddle_ops {
+namespace {
+
+using enum VarKind;
+constexpr std::array kElementKinds = {
+    kBool,         kInt32,     kInt64,       kFloat32, kFloat64, kTensor,
+    kSelectedRows, kRankTable, kTensorArray, kReader,  kChannel};
+
+[[noreturn]] void FailClosed() {
+  Fail(ErrorCode::kChannelClosed, "cannot send on a closed channel");
+}
+
+void Wait(Waiter& waiter, std::span<ChannelState* const> channels,
+          WaitContext* context) {
+  if (context != nullptr) {
+    context->Wait(waiter, channels);
+  } else if (!waiter.Spin() && waiter.Park(nullptr)) {
+    while (!waiter.Sleep()) {
+    }
+  }
+}
+
+}  // namespace
+
+void ChannelState::TicketQueue::Push(Ticket& ticket) {
+  ticket.queued = true;
+  ticket.previous = last_;
+  (last_ != nullptr ? last_->next : first_) = &ticket;
+  last_ = &ticket;
+}
+
+void ChannelState::TicketQueue::Remove(Ticket& ticket) {
+  if (!std::exchange(ticket.queued, false)) return;
+  (ticket.previous != nullptr ? ticket.previous->next : first_) = ticket.next;
+  (ticket.next != nullptr ? ticket.next->previous : last_) = ticket.previous;
+}
+
+ChannelState::Ticket* ChannelState::TicketQueue::ClaimOldest() {
+  while (Ticket* ticket = first_) {
+    Remove(*ticket);
+    if (ticket->waiter->Claim(ticket->index)) return ticket;
+  }
+  return nullptr;
+}
+
+ChannelState::ChannelState(VarKind element_kind, int64_t capacity)
+    : element_kind_(ElementKindFromNumber(static_cast<int64_t>(element_kind))),
+      capacity_(capacity) {
+  Require(capacity >= 0, "a channel's capacity cannot be negative, but is ",
+          capacity);
+}
+
+VarKind ChannelState::ElementKindFromNumber(int64_t number) {
+  for (const VarKind kind : kElementKinds) {
+    if (static_cast<int64_t>(kind) == number) return kind;
+  }
+  std::vector<std::string> valid;
+  valid.reserve(kElementKinds.size());
+  for (const VarKind kind : kElementKinds)
+    valid.push_back(StrCat(static_cast<int>(kind), " ", kind));
+  Fail(ErrorCode::kInvalidArgument, "a channel cannot carry kind ", number,
+       "; the valid kinds are ", StrJoin(valid));
+}
+
+int64_t ChannelState::size() {
+  const std::lock_guard lock(lock_);
+  return size_;
+}
+
+bool ChannelState::closed() {
+  const std::lock_guard lock(lock_);
+  return closed_;
+}
+
+void ChannelState::CheckDestination(VarKind kind) const {
+  Require(kind == kNone || kind == element_kind_,
+          "cannot receive from a channel of ", element_kind_,
+          " into a variable that holds ", kind);
+}
+
+void ChannelState::AddHolder(Channel::Holder holder) {
+  if (holder == Channel::Holder::kHost) ++host_holders_;
+  if (holder != Channel::Holder::kObserver) ++holders_;
+}
+
+void ChannelState::RemoveHolder(Channel::Holder holder) {
+  if (holder != Channel::Holder::kObserver && --holders_ == 0) Close();
+  if (holder == Channel::Holder::kHost) --host_holders_;
+}
+
+void ChannelState::PrepareToSend(Variable& value) {
+  const VarKind kind = value.kind();
+  Require(kind == element_kind_, "cannot send ", kind, " on a channel of ",
+          element_kind_);
+  if (kind != kChannel) return;
+  value = Variable(value.Get<Channel>());
+  ChannelState& cargo = Of(value.Get<Channel>());
+  const std::lock_guard lock(cargo.lock_);
+  std::erase_if(cargo.carriers_,
+                [this](const std::weak_ptr<ChannelState>& carrier) {
+                  return carrier.expired() || carrier.lock().get() == this;
+                });
+  cargo.carriers_.push_back(weak_from_this());
+}
+
+void ChannelState::Deliver(Variable& from, Variable& to, bool to_host) const {
+  to = std::move(from);
+  if (to_host && element_kind_ == kChannel) {
+    auto& cargo = to.Mutable<Channel>();
+    cargo = Channel(cargo);
+  }
+}
+
+void ChannelState::Buffer(Variable& value) {
+  if (size_ == ring_.size()) {
+    if (size_ > std::numeric_limits<int32_t>::max()) {
+      Fail(ErrorCode::kResourceExhausted,
+           "a channel cannot buffer more than 2^31 values");
+    }
+    std::rotate(ring_.begin(), ring_.begin() + head_, ring_.end());
+    head_ = 0;
+    ring_.resize(std::max<size_t>(1, 2 * ring_.size()));
+  }
+  ring_[(head_ + size_++) & (ring_.size() - 1)] = std::move(value);
+}
+
+ChannelState::Attempt ChannelState::TrySend(Variable& value, Waiter*& peer) {
+  if (closed_) return Attempt::kClosed;
+  if (Ticket* receiver = receivers_.ClaimOldest()) {
+    Deliver(value, *receiver->value, receiver->is_host);
+    receiver->transferred = true;
+    peer = receiver->waiter;
+    return Attempt::kDone;
+  }
+  if (size_ >= capacity_) return Attempt::kWouldBlock;
+  Buffer(value);
+  return Attempt::kDone;
+}
+
+ChannelState::Attempt ChannelState::TryReceive(Variable& value, bool is_host,
+                                               Waiter*& peer) {
+  Ticket* sender = senders_.ClaimOldest();
+  if (size_ > 0) {
+    Deliver(ring_[head_], value, is_host);
+    head_ = (head_ + 1) & (ring_.size() - 1);
+    --size_;
+    if (sender != nullptr) Buffer(*sender->value);
+  } else if (sender != nullptr) {
+    Deliver(*sender->value, value, is_host);
+  } else {
+    return closed_ ? Attempt::kClosed : Attempt::kWouldBlock;
+  }
+  if (sender != nullptr) {
+    sender->transferred = true;
+    peer = sender->waiter;
+  }
+  return Attempt::kDone;
+}
+
+bool ChannelState::Transfer(bool is_send, Variable& value,
+                            WaitContext* context) {
+  std::unique_lock lock(lock_);
+  Waiter* peer = nullptr;
+  const Attempt attempt = is_send ? TrySend(value, peer)
+                                  : TryReceive(value, context == nullptr, peer);
+  if (attempt != Attempt::kWouldBlock) {
+    lock.unlock();
+    if (peer != nullptr) peer->Wake();
+    return attempt == Attempt::kDone;
+  }
+  // All that the peer touches shares one cache line.
+  struct alignas(64) {
+    Waiter waiter;
+    Ticket ticket;
+  } call;
+  call.ticket = {
+      .waiter = &call.waiter, .value = &value, .is_host = context == nullptr};
+  TicketQueue& queue = is_send ? senders_ : receivers_;
+  queue.Push(call.ticket);
+  lock.unlock();
+  // Once woken, a host's call touches nothing of the channel, which another
+  // thread may have destroyed meanwhile.
+  Wait(call.waiter, std::array{this}, context);
+  if (context != nullptr && call.waiter.outcome() == Waiter::kInterrupted) {
+    lock.lock();
+    queue.Remove(call.ticket);
+    lock.unlock();
+    context->ThrowInterrupted();
+  }
+  return call.ticket.transferred;
+}
+
+void ChannelState::Send(Variable& value, WaitContext* context) {
+  PrepareToSend(value);
+  if (!Transfer(true, value, context)) FailClosed();
+}
+
+bool ChannelState::Receive(Variable& value, WaitContext* context) {
+  // The old value is destroyed here, not under the lock: it may be a channel.
+  Variable received;
+  if (!Transfer(false, received, context)) return false;
+  value = std::move(received);
+  return true;
+}
+
+void ChannelState::Close() {
+  const std::lock_guard lock(lock_);
+  closed_ = true;
+  for (TicketQueue* queue : {&senders_, &receivers_}) {
+    while (Ticket* ticket = queue->ClaimOldest()) ticket->waiter->Wake();
+  }
+}
+
+int ChannelState::Select(std::span<const SelectCase> cases, bool wait,
+                         WaitContext* context) {
+  std::vector<ChannelState*> channels;
+  for (const SelectCase& arm : cases) {
+    if (arm.is_send) arm.channel->PrepareToSend(*arm.value);
+    channels.push_back(arm.channel);
+  }
+  // Locking in address order keeps two selects from deadlocking.
+  std::sort(channels.begin(), channels.end(), std::less<>());
+  channels.erase(std::unique(channels.begin(), channels.end()), channels.end());
+  const auto queue_of = [](const SelectCase& arm) -> TicketQueue& {
+    return arm.is_send ? arm.channel->senders_ : arm.channel->receivers_;
+  };
+  const int count = static_cast<int>(cases.size());
+  while (true) {
+    std::vector<Ticket> tickets(wait ? count : 0);
+    std::vector<std::unique_lock<SpinLock>> locks;
+    locks.reserve(channels.size());
+    for (ChannelState* channel : channels) locks.emplace_back(channel->lock_);
+    for (int i = 0; i < count; ++i) {
+      const SelectCase& arm = cases[i];
+      Waiter* peer = nullptr;
+      const Attempt attempt =
+          arm.is_send
+              ? arm.channel->TrySend(*arm.value, peer)
+              : arm.channel->TryReceive(*arm.value, context == nullptr, peer);
+      if (attempt == Attempt::kClosed && arm.is_send) FailClosed();
+      if (attempt != Attempt::kDone) continue;
+      locks.clear();
+      if (peer != nullptr) peer->Wake();
+      return i;
+    }
+    if (!wait) return kNoCase;
+
+    Waiter waiter;
+    std::vector<ChannelState*> open;
+    open.reserve(count);
+    for (int i = 0; i < count; ++i) {
+      if (cases[i].channel->closed_) continue;
+      tickets[i] = {&waiter, i, cases[i].value, context == nullptr};
+      queue_of(cases[i]).Push(tickets[i]);
+      open.push_back(cases[i].channel);
+    }
+    locks.clear();
+    Wait(waiter, open, context);
+    for (int i = 0; i < count; ++i) {
+      const std::lock_guard lock(cases[i].channel->lock_);
+      queue_of(cases[i]).Remove(tickets[i]);
+    }
+    const int outcome = waiter.outcome();
+    if (context != nullptr && outcome == Waiter::kInterrupted)
+      context->ThrowInterrupted();
+    if (tickets[outcome].transferred) return outcome;
+  }
+}
+
+bool ChannelState::IsWithinHostsReach() {
+  std::vector<std::shared_ptr<ChannelState>> found = {shared_from_this()};
+  for (size_t next = 0; next < found.size(); ++next) {
+    ChannelState& cargo = *found[next];
+    std::unique_lock cargo_lock(cargo.lock_);
+    const auto carriers = cargo.carriers_;
+    cargo_lock.unlock();
+    for (const auto& weak : carriers) {
+      const auto carrier = weak.lock();
+      if (!carrier ||
+          std::find(found.begin(), found.end(), carrier) != found.end())
+        continue;
+      const std::lock_guard lock(carrier->lock_);
+      if (std::any_of(carrier->ring_.begin(), carrier->ring_.end(),
+                      [&](const Variable& item) {
+                        return item.kind() == kChannel &&
+                               &Of(item.Get<Channel>()) == &cargo;
+                      })) {
+        found.push_back(carrier);
+      }
+    }
+  }
+  // Outermost first: a handle that the host is receiving moves inwards.
+  return std::any_of(found.rbegin(), found.rend(), [](const auto& state) {
+    return state->host_holders_ > 0;
+  });
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,42 @@
+#ifndef PADDLE_OPS_FRAMEWORK_CORE_READER_H_
+#define PADDLE_OPS_FRAMEWORK_CORE_READER_H_
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "paddle_ops/framework/core/channel.h"
+#include "paddle_ops/framework/core/tensor.h"
+#include "paddle_ops/platform/export.h"
+
+namespace paddle_ops {
+
+class WaitContext;
+
+// Elements that were never written have no value.
+using TensorArray = std::vector<Tensor>;
+
+// A source of items, each a list of tensors. Copies draw from the same source,
+// and may do so from any thread.
+class PADDLE_OPS_API Reader {
+ public:
+  // Returns the next item, or an empty list at the end of the data.
+  using Source = std::function<TensorArray(WaitContext*)>;
+
+  // Has no items.
+  Reader() = default;
+  // Yields what is sent on `queue`, a channel of tensor arrays, until it is
+  // closed. The host keeps its handle for as long as it may send.
+  explicit Reader(const Channel& queue);
+  explicit Reader(Source source);
+
+  // Operators pass their task, so that a wait can be cancelled.
+  TensorArray Next(WaitContext* context = nullptr) const;
+
+ private:
+  std::shared_ptr<const Source> source_;
+};
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_FRAMEWORK_CORE_READER_H_

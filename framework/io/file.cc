@@ -1,0 +1,144 @@
+#include "paddle_ops/framework/io/file.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <system_error>
+#include <utility>
+
+namespace paddle_ops {
+namespace {
+
+std::string LastError() { return std::generic_category().message(errno); }
+
+}  // namespace
+
+FileReader::FileReader(const std::filesystem::path& path) : path_(path) {
+  std::error_code error;
+  remaining_ = std::filesystem::file_size(path, error);
+  if (error) {
+    Fail(error == std::errc::no_such_file_or_directory
+             ? ErrorCode::kNotFound
+             : ErrorCode::kUnavailable,
+         "cannot read '", path.string(), "': ", error.message());
+  }
+  stream_.open(path, std::ios::binary);
+  if (!stream_)
+    Fail(ErrorCode::kUnavailable, "cannot read '", path.string(),
+         "': ", LastError());
+}
+
+void FileReader::RequireRemaining(uint64_t count, uint64_t size) const {
+  if (count > remaining_ / size)
+    Fail(ErrorCode::kBadFile, "'", path_.string(),
+         "' ends too early: it is cut or damaged");
+}
+
+void FileReader::Read(void* to, uint64_t bytes) {
+  RequireRemaining(bytes);
+  if (!stream_.read(static_cast<char*>(to),
+                    static_cast<std::streamsize>(bytes))) {
+    Fail(ErrorCode::kUnavailable, "cannot read '", path_.string(),
+         "': ", LastError());
+  }
+  remaining_ -= bytes;
+}
+
+std::string FileReader::ReadBytes(uint64_t bytes) {
+  RequireRemaining(bytes);
+  std::string text(bytes, '\0');
+  Read(text.data(), bytes);
+  return text;
+}
+
+AtomicFileWriter::AtomicFileWriter(std::filesystem::path path)
+    : path_(std::move(path)) {
+  // Renaming would replace a device or a pipe, such as /dev/stdout.
+  std::error_code error;
+  const bool is_special = std::filesystem::is_other(path_, error);
+  if (!is_special)
+    temporary_ =
+        path_.parent_path() / StrCat(".paddle-ops-", gettid(), "-",
+                                     reinterpret_cast<uintptr_t>(this), ".tmp");
+  stream_.open(is_special ? path_ : temporary_, std::ios::binary);
+  if (!stream_)
+    Fail(ErrorCode::kUnavailable, "cannot write '", path_.string(),
+         "': ", LastError());
+}
+
+AtomicFileWriter::~AtomicFileWriter() {
+  std::error_code ignored;
+  if (!temporary_.empty()) std::filesystem::remove(temporary_, ignored);
+}
+
+void AtomicFileWriter::Write(const void* from, size_t bytes) {
+  stream_.write(static_cast<const char*>(from),
+                static_cast<std::streamsize>(bytes));
+}
+
+void AtomicFileWriter::Close() {
+  if (stream_.is_open()) stream_.close();
+  if (!stream_)
+    Fail(ErrorCode::kUnavailable, "cannot write '", path_.string(),
+         "': ", LastError());
+}
+
+void AtomicFileWriter::Commit() {
+  Close();
+  std::error_code error;
+  if (!temporary_.empty()) std::filesystem::rename(temporary_, path_, error);
+  if (error)
+    Fail(ErrorCode::kUnavailable, "cannot write '", path_.string(),
+         "': ", error.message());
+  temporary_.clear();
+}
+
+std::string ReadPrefix(const std::filesystem::path& path, uint64_t limit) {
+  FileReader file(path);
+  return file.ReadBytes(std::min(limit, file.remaining()));
+}
+
+void RejectLookalike(const std::filesystem::path& path) {
+  const std::string head = ReadPrefix(path, 512);
+  const std::string extension = path.extension().string();
+  const char* what = nullptr;
+  if (head.empty()) {
+    what = "empty; download it again";
+  } else if (head.starts_with("version https://git-lfs")) {
+    what =
+        "a Git LFS pointer, not the file itself; run 'git lfs pull', or "
+        "download the file directly";
+  } else if ((head.size() > 262 && head.compare(257, 5, "ustar") == 0) ||
+             head.starts_with("\x1f\x8b")) {
+    what = "an archive; unpack it with 'tar xf' and give the folder";
+  } else if (head.starts_with("PK\x03\x04")) {
+    what = "a zip archive; unpack it and give the folder";
+  } else if (head.starts_with("<!DOCTYPE") || head.starts_with("<!doctype") ||
+             head.starts_with("<html")) {
+    what = "a web page; download the file itself";
+  } else if (extension == ".nb") {
+    what =
+        "a Paddle Lite model; give the .pdmodel or .json that it was made from";
+  } else if (extension == ".onnx" || head[0] == '\x08') {
+    what = "an ONNX model; give the Paddle model that it was converted from";
+  } else if (extension == ".pdparams" || extension == ".pdopt") {
+    // Some exporters give tensor records this extension; those start with
+    // zeros.
+    if (head[0] != '\0')
+      what =
+          "a training checkpoint; export an inference model with "
+          "paddle.jit.save or your toolkit's export script";
+  } else if (head[0] == '\x80' || head.starts_with("(dp")) {
+    what =
+        "a Python pickle, which is never opened: a Paddle 0.11 model or a "
+        "training checkpoint; export it again with Paddle 0.12 or later";
+  }
+  if (what != nullptr)
+    Fail(ErrorCode::kBadFile, "'", path.string(), "' is ", what);
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,71 @@
+// Reading and writing files, with errors that name them.
+
+#ifndef PADDLE_OPS_FRAMEWORK_IO_FILE_H_
+#define PADDLE_OPS_FRAMEWORK_IO_FILE_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+
+#include "paddle_ops/platform/error.h"
+
+namespace paddle_ops {
+
+// A regular file, read from front to back.
+class FileReader {
+ public:
+  explicit FileReader(const std::filesystem::path& path);
+
+  const std::filesystem::path& path() const { return path_; }
+  uint64_t remaining() const { return remaining_; }
+
+  // These throw kBadFile if the file is too short.
+  void RequireRemaining(uint64_t count, uint64_t size = 1) const;
+  void Read(void* to, uint64_t bytes);
+  std::string ReadBytes(uint64_t bytes);
+  template <class T>
+  T Read() {
+    T value{};
+    Read(&value, sizeof(T));
+    return value;
+  }
+
+ private:
+  std::filesystem::path path_;
+  std::ifstream stream_;
+  uint64_t remaining_ = 0;
+};
+
+// Writes beside `path`, which changes only at Commit(), and then at once.
+class AtomicFileWriter {
+ public:
+  explicit AtomicFileWriter(std::filesystem::path path);
+  ~AtomicFileWriter();
+
+  void Write(const void* from, size_t bytes);
+  void Write(std::string_view bytes) { Write(bytes.data(), bytes.size()); }
+  template <class T>
+  void WriteValue(T value) {
+    Write(&value, sizeof(T));
+  }
+  // Throws if anything could not be written. Commit() does this too.
+  void Close();
+  void Commit();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path temporary_;
+  std::ofstream stream_;
+};
+
+// Up to `limit` bytes from the start of the file.
+std::string ReadPrefix(const std::filesystem::path& path, uint64_t limit);
+// Throws kBadFile, saying what to do, if the file is of a kind that is often
+// mistaken for a program or for parameters.
+void RejectLookalike(const std::filesystem::path& path);
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_FRAMEWORK_IO_FILE_H_

@@ -1,0 +1,148 @@
+// What an operator on dense tensors sees at run time. A context, and every
+// reference and pointer from it, is valid only during the call that receives
+// it.
+
+#ifndef PADDLE_OPS_FRAMEWORK_OP_KERNEL_CONTEXT_H_
+#define PADDLE_OPS_FRAMEWORK_OP_KERNEL_CONTEXT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "paddle_ops/framework/core/tensor.h"
+#include "paddle_ops/framework/op/handles.h"
+#include "paddle_ops/platform/allocator.h"
+#include "paddle_ops/platform/device.h"
+#include "paddle_ops/platform/export.h"
+#include "paddle_ops/platform/logger.h"
+#include "paddle_ops/platform/profiler.h"
+#include "paddle_ops/platform/thread_pool.h"
+
+namespace paddle_ops {
+
+// For Infer(), which runs whenever the inputs' metadata has changed.
+class InferContext {
+ public:
+  InferContext(const Tensor* const* inputs, TensorMeta* outputs, int threads)
+      : inputs_(inputs), outputs_(outputs), threads_(threads) {}
+
+  const TensorMeta& operator[](Input input) const {
+    return *inputs_[input.index];
+  }
+
+  // These do nothing for an output that is not connected.
+  void Set(Output output, const TensorMeta& meta) {
+    if (output) outputs_[output.index] = meta;
+  }
+  void Set(Output output, DType dtype, const Shape& shape) {
+    Set(output, {dtype, shape});
+  }
+  // Also takes the LoD of `like`, if the number of rows is the same.
+  void Set(Output output, DType dtype, const Shape& shape, Input like) {
+    TensorMeta meta(dtype, shape);
+    meta.ShareLod((*this)[like]);
+    Set(output, meta);
+  }
+
+  void RequireRank(Input input, int rank, const char* what) const {
+    Require((*this)[input].rank() == rank, what, " must have rank ", rank,
+            ", not ", (*this)[input].rank());
+  }
+  void RequireSameDType(Input a, Input b) const {
+    Require(!b || (*this)[a].dtype() == (*this)[b].dtype(),
+            "the inputs must have the same dtype");
+  }
+
+  // By default the first input's dtype picks the kernel; with no input, the
+  // first output's; with neither, float32.
+  void SelectKernel(DType dtype) { kernel_dtype_ = dtype; }
+  // The arithmetic in one run, for the profile.
+  void SetFlops(double flops) { flops_ = flops; }
+
+  int threads() const { return threads_; }
+  DType kernel_dtype() const { return kernel_dtype_; }
+  double flops() const { return flops_; }
+
+ private:
+  const Tensor* const* inputs_;
+  TensorMeta* outputs_;
+  int threads_;
+  DType kernel_dtype_ = DType::kUndefined;
+  double flops_ = 0;
+};
+
+// What one task lends to its kernels.
+struct KernelResources {
+  Device* device = nullptr;
+  ThreadPool* pool = nullptr;
+  const Logger* logger = nullptr;
+  Profiler::Track* track = nullptr;
+  AlignedArray<std::byte> scratch;
+};
+
+// For Run(). Outputs are allocated and not initialised.
+class KernelContext {
+ public:
+  KernelContext(const Tensor* const* inputs, Tensor* const* outputs,
+                KernelResources& resources)
+      : inputs_(inputs), outputs_(outputs), resources_(resources) {}
+
+  const TensorMeta& operator[](Input input) const {
+    return *inputs_[input.index];
+  }
+  const TensorMeta& operator[](Output output) const {
+    return *outputs_[output.index];
+  }
+
+  // Null for a slot that is not connected. These throw unless T is the dtype.
+  template <class T>
+  const T* Read(Input input) const {
+    return input ? inputs_[input.index]->data<T>() : nullptr;
+  }
+  template <class T>
+  T* Write(Output output) const {
+    return output ? const_cast<T*>(outputs_[output.index]->data<T>()) : nullptr;
+  }
+  const std::byte* ReadBytes(Input input) const {
+    return static_cast<const std::byte*>(inputs_[input.index]->raw_data());
+  }
+  std::byte* WriteBytes(Output output) const {
+    return static_cast<std::byte*>(
+        const_cast<void*>(outputs_[output.index]->raw_data()));
+  }
+  // A copy of the elements, converted from any dtype: for indices and the like.
+  template <class T>
+  std::vector<T> Values(Input input) const {
+    return inputs_[input.index]->ToVector<T>();
+  }
+  // Allocates a Dynamic() output, if it is connected.
+  void Resize(Output output, const TensorMeta& meta) const {
+    if (output) outputs_[output.index]->Allocate(meta);
+  }
+
+  // Uninitialised, aligned memory. A later call takes it back.
+  template <class T>
+  T* Scratch(int64_t count) const {
+    const auto bytes = static_cast<size_t>(CheckedMul(count, sizeof(T)));
+    if (resources_.scratch.size() < bytes) {
+      resources_.scratch = {};
+      resources_.scratch = AlignedArray<std::byte>(bytes);
+    }
+    return reinterpret_cast<T*>(resources_.scratch.data());
+  }
+
+  Device& device() const { return *resources_.device; }
+  ThreadPool& pool() const { return *resources_.pool; }
+  const Logger& logger() const { return *resources_.logger; }
+  // Null unless the run is being profiled.
+  Profiler::Track* track() const { return resources_.track; }
+
+ private:
+  const Tensor* const* inputs_;
+  Tensor* const* outputs_;
+  KernelResources& resources_;
+};
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_FRAMEWORK_OP_KERNEL_CONTEXT_H_

@@ -1,0 +1,195 @@
+#ifndef PADDLE_OPS_FRAMEWORK_OP_REGISTRY_H_
+#define PADDLE_OPS_FRAMEWORK_OP_REGISTRY_H_
+
+#include <any>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "paddle_ops/framework/op/compile_context.h"
+#include "paddle_ops/framework/op/kernel_context.h"
+#include "paddle_ops/framework/op/schema.h"
+#include "paddle_ops/framework/op/scope_context.h"
+#include "paddle_ops/platform/export.h"
+
+namespace paddle_ops {
+
+using KernelFunction = void (*)(const void* op, const std::any& plan,
+                                KernelContext& context);
+// Returns the operators that compute a forward operator's input gradients.
+using GradientRule = std::vector<OpDesc> (*)(const OpDesc& forward);
+
+inline std::string GradName(std::string_view name) {
+  return StrCat(name, "@GRAD");
+}
+
+// One operator type, with its struct's type erased. Immutable once registered.
+struct PADDLE_OPS_API OpInfo {
+  struct Kernel {
+    PlaceKind place;
+    DType dtype;
+    KernelFunction run;
+  };
+
+  // Throws kUnsupported, listing the dtypes that have a kernel.
+  KernelFunction FindKernel(PlaceKind place, DType dtype) const;
+
+  std::string type;
+  std::string summary;
+  // If set, a file's operator becomes one of this type when it is compiled.
+  std::string runs_as;
+  std::vector<Kernel> kernels;
+  GradientRule gradient = nullptr;
+  // No pass removes it, or moves work across it.
+  bool has_side_effects = false;
+  // Made by passes; no Paddle file names it.
+  bool internal = false;
+
+  std::shared_ptr<const void> prototype;
+  std::shared_ptr<void> (*clone)(const void* op) = nullptr;
+  void (*describe)(void* op, Schema&) = nullptr;
+  // Each of these is null if the struct lacks the function.
+  void (*bind)(void* op, BindContext&) = nullptr;
+  void (*prepare)(void* op, PrepareContext&) = nullptr;
+  void (*infer)(const void* op, InferContext&, std::any& plan) = nullptr;
+  void (*run_on_variables)(const void* op, ScopeContext&) = nullptr;
+};
+
+// Builds the OpInfo of an operator struct; see docs/adding-an-operator.md.
+template <class Op>
+class OpDef {
+ public:
+  OpDef(std::string_view type, std::string_view summary, Op prototype = {}) {
+    info_.type = type;
+    info_.summary = summary;
+    info_.prototype = std::make_shared<const Op>(std::move(prototype));
+    info_.clone = [](const void* op) -> std::shared_ptr<void> {
+      return std::make_shared<Op>(Self(op));
+    };
+    info_.describe = [](void* op, Schema& s) {
+      static_cast<Op*>(op)->Describe(s);
+    };
+    if constexpr (requires { &Op::Bind; }) {
+      info_.bind = [](void* op, BindContext& c) {
+        static_cast<Op*>(op)->Bind(c);
+      };
+    }
+    if constexpr (requires { &Op::Prepare; }) {
+      info_.prepare = [](void* op, PrepareContext& c) {
+        static_cast<Op*>(op)->Prepare(c);
+      };
+    }
+    if constexpr (requires { &Op::Infer; }) info_.infer = Infer;
+    if constexpr (requires(const Op& op, ScopeContext& c) { op.Run(c); }) {
+      info_.run_on_variables = [](const void* op, ScopeContext& c) {
+        Self(op).Run(c);
+      };
+    }
+  }
+
+  // Run<T>() is the CPU kernel for each of these element types.
+  template <class... T>
+  OpDef& Kernels() {
+    (info_.kernels.push_back({PlaceKind::kCpu, kDTypeOf<T>, RunTyped<T>}), ...);
+    return *this;
+  }
+  // One plain Run() is the CPU kernel for every dtype.
+  OpDef& AnyDType() {
+    using enum DType;
+    for (const DType dtype : {kBool, kUInt8, kInt8, kInt16, kInt32, kInt64,
+                              kFloat16, kFloat32, kFloat64}) {
+      info_.kernels.push_back({PlaceKind::kCpu, dtype, RunUntyped});
+    }
+    return *this;
+  }
+  OpDef& Gradient(GradientRule rule) {
+    info_.gradient = rule;
+    return *this;
+  }
+  OpDef& SideEffects() {
+    info_.has_side_effects = true;
+    return *this;
+  }
+  OpDef& RunsAs(std::string_view type) {
+    info_.runs_as = type;
+    return *this;
+  }
+  OpDef& Internal() {
+    info_.internal = true;
+    return *this;
+  }
+
+  const OpInfo& info() const { return info_; }
+
+ private:
+  static const Op& Self(const void* op) { return *static_cast<const Op*>(op); }
+
+  static void Infer(const void* op, InferContext& c,
+                    [[maybe_unused]] std::any& plan) {
+    using Plan = decltype(Self(op).Infer(c));
+    if constexpr (std::is_void_v<Plan>) {
+      Self(op).Infer(c);
+    } else if (Plan* old = std::any_cast<Plan>(&plan)) {
+      *old = Self(op).Infer(c);
+    } else {
+      plan = Self(op).Infer(c);
+    }
+  }
+  template <class T>
+  static void RunTyped(const void* op, [[maybe_unused]] const std::any& plan,
+                       KernelContext& c) {
+    using Plan = decltype(Self(op).Infer(std::declval<InferContext&>()));
+    if constexpr (std::is_void_v<Plan>) {
+      Self(op).template Run<T>(c);
+    } else {
+      Self(op).template Run<T>(c, *std::any_cast<Plan>(&plan));
+    }
+  }
+  static void RunUntyped(const void* op, [[maybe_unused]] const std::any& plan,
+                         KernelContext& c) {
+    using Plan = decltype(Self(op).Infer(std::declval<InferContext&>()));
+    if constexpr (std::is_void_v<Plan>) {
+      Self(op).Run(c);
+    } else {
+      Self(op).Run(c, *std::any_cast<Plan>(&plan));
+    }
+  }
+
+  OpInfo info_;
+};
+
+// Operator types by name. Thread-safe. What it returns lives as long as it
+// does.
+class PADDLE_OPS_API OpRegistry {
+ public:
+  // The registry that programs use. It starts with every built-in operator.
+  static OpRegistry& Global();
+
+  // Throws if the type is taken.
+  void Add(const OpInfo& info);
+  template <class Op>
+  void Add(const OpDef<Op>& def) {
+    Add(def.info());
+  }
+
+  // Null if there is no such type.
+  const OpInfo* Find(std::string_view type) const;
+  // By ascending type.
+  std::vector<const OpInfo*> List() const;
+  // The program's operator types that are not here, in ascending order.
+  Strings Unsupported(const Program& program) const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<std::string, OpInfo, std::less<>> ops_;
+};
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_FRAMEWORK_OP_REGISTRY_H_

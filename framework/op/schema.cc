@@ -1,0 +1,39 @@
+#include "paddle_ops/framework/op/schema.h"
+
+#include <initializer_list>
+#include <string_view>
+
+namespace paddle_ops {
+
+Schema::InputSlot& Schema::In(std::string_view name, Input& field) {
+  return inputs_.emplace_back(InputSlot{.name = name, .single = &field});
+}
+
+Schema::InputSlot& Schema::In(std::string_view name, Inputs& field) {
+  return inputs_.emplace_back(InputSlot{.name = name, .list = &field});
+}
+
+void Schema::Unused(std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names)
+    inputs_.push_back({.name = name, .optional = true});
+}
+
+Schema::OutputSlot& Schema::Out(std::string_view name, Output& field) {
+  return outputs_.emplace_back(OutputSlot{.name = name, .single = &field});
+}
+
+Schema::OutputSlot& Schema::Out(std::string_view name, Outputs& field) {
+  return outputs_.emplace_back(OutputSlot{.name = name, .list = &field});
+}
+
+Schema::BlockField& Schema::Block(std::string_view name, SubBlock& field) {
+  return blocks_.emplace_back(BlockField{name, &field});
+}
+
+Schema::AttrField& Schema::AddAttr(std::string_view name, void* field,
+                                   decltype(AttrField::read) read,
+                                   decltype(AttrField::print) print) {
+  return attrs_.emplace_back(AttrField{name, field, read, print});
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,178 @@
+#ifndef PADDLE_OPS_FRAMEWORK_OP_SCHEMA_H_
+#define PADDLE_OPS_FRAMEWORK_OP_SCHEMA_H_
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "paddle_ops/framework/ir/program.h"
+#include "paddle_ops/framework/op/handles.h"
+#include "paddle_ops/platform/export.h"
+
+namespace paddle_ops {
+
+// What an operator's Describe() states: its slots and attributes, and the
+// fields that they are bound to. It borrows those fields and every name. The
+// references that it returns last until its next call.
+class PADDLE_OPS_API Schema {
+ public:
+  struct InputSlot {
+    InputSlot& Optional() {
+      optional = true;
+      return *this;
+    }
+    // Only its dtype, shape and LoD are used.
+    InputSlot& MetaOnly() {
+      meta_only = true;
+      return *this;
+    }
+    // Its name in other releases.
+    InputSlot& Alias(std::string_view other) {
+      alias = other;
+      return *this;
+    }
+
+    std::string_view name;
+    Input* single =
+        nullptr;  // With neither, the slot is accepted and not read.
+    Inputs* list = nullptr;
+    std::string_view alias;
+    bool optional = false;
+    bool meta_only = false;
+  };
+
+  struct OutputSlot {
+    OutputSlot& Optional() {
+      optional = true;
+      return *this;
+    }
+    // The kernel is right even if this starts at the same address as `input`,
+    // when the two have the same size.
+    OutputSlot& MayReuse(const Input& input) {
+      reusable.push_back(&input);
+      return *this;
+    }
+    // Its shape depends on data: the kernel gives it, through Resize().
+    OutputSlot& Dynamic() {
+      dynamic = true;
+      return *this;
+    }
+
+    std::string_view name;
+    Output* single = nullptr;
+    Outputs* list = nullptr;
+    std::vector<const Input*> reusable;
+    bool optional = false;
+    bool dynamic = false;
+  };
+
+  struct AttrField {
+    AttrField& Required() {
+      required = true;
+      return *this;
+    }
+    AttrField& Alias(std::string_view other) {
+      alias = other;
+      return *this;
+    }
+    // Input slots whose elements replace the attribute, highest priority first.
+    AttrField& From(std::initializer_list<std::string_view> slots) {
+      tensor_slots = slots;
+      return *this;
+    }
+
+    std::string_view name;
+    void* field = nullptr;
+    void (*read)(const Attribute& from, void* field) = nullptr;
+    std::string (*print)(const void* field) = nullptr;
+    // For an enum: the texts of its values, in order.
+    std::vector<std::string_view> choices;
+    std::vector<std::string_view> tensor_slots;
+    std::string_view alias;
+    bool required = false;
+  };
+
+  struct BlockField {
+    // It runs on other threads, through Spawn().
+    BlockField& Concurrent() {
+      concurrent = true;
+      return *this;
+    }
+
+    std::string_view name;
+    SubBlock* field = nullptr;
+    bool concurrent = false;
+  };
+
+  InputSlot& In(std::string_view name, Input& field);
+  InputSlot& In(std::string_view name, Inputs& field);
+  // Slots that may be connected but have no effect on the result. Any other
+  // unknown input is an error.
+  void Unused(std::initializer_list<std::string_view> names);
+  // Output slots that are not described are never written.
+  OutputSlot& Out(std::string_view name, Output& field);
+  OutputSlot& Out(std::string_view name, Outputs& field);
+  BlockField& Block(std::string_view name, SubBlock& field);
+
+  // The field's value is the default. T is any type that Attribute can Read().
+  // A program may give any numeric attribute as tensors; the field is then set
+  // before Infer().
+  template <class T>
+  AttrField& Attr(std::string_view name, T& field) {
+    return AddAttr(
+        name, &field,
+        [](const Attribute& from, void* to) {
+          from.Read(*static_cast<T*>(to));
+        },
+        [](const void* value) { return Print(*static_cast<const T*>(value)); });
+  }
+  // A string attribute that selects an enumerator. Any other text is an error.
+  template <class Enum>
+  AttrField& Choice(std::string_view name, Enum& field,
+                    std::initializer_list<std::string_view> choices) {
+    AttrField& attr = AddAttr(
+        name, &field,
+        [](const Attribute& index, void* to) {
+          *static_cast<Enum*>(to) = static_cast<Enum>(index.ints[0]);
+        },
+        [](const void* value) {
+          return StrCat(static_cast<int>(*static_cast<const Enum*>(value)));
+        });
+    attr.choices = choices;
+    return attr;
+  }
+
+  const std::vector<InputSlot>& inputs() const { return inputs_; }
+  const std::vector<OutputSlot>& outputs() const { return outputs_; }
+  const std::vector<AttrField>& attrs() const { return attrs_; }
+  const std::vector<BlockField>& blocks() const { return blocks_; }
+
+ private:
+  template <class T>
+  static std::string Print(const T& value) {
+    return StrCat(value);
+  }
+  template <class T>
+  static std::string Print(const std::optional<T>& value) {
+    return value ? Print(*value) : "none";
+  }
+  static std::string Print(const Number& value) { return StrCat(value.real); }
+  static std::string Print(const std::vector<Number>& /*values*/) {
+    return "[]";
+  }
+
+  AttrField& AddAttr(std::string_view name, void* field,
+                     decltype(AttrField::read) read,
+                     decltype(AttrField::print) print);
+
+  std::vector<InputSlot> inputs_;
+  std::vector<OutputSlot> outputs_;
+  std::vector<AttrField> attrs_;
+  std::vector<BlockField> blocks_;
+};
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_FRAMEWORK_OP_SCHEMA_H_

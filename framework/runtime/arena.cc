@@ -1,0 +1,51 @@
+#include "paddle_ops/framework/runtime/arena.h"
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "paddle_ops/framework/runtime/memory_planner.h"
+
+namespace paddle_ops {
+
+void Arena::Spill(Room& room, const TensorMeta& meta, Tensor& tensor) {
+  needs_plan_ = true;
+  room.never_reuses |=
+      room.reuses >= 0 && rooms_[room.reuses].bytes != room.bytes;
+  // Forgotten if the allocation fails, so that no plan asks for it again.
+  const size_t bytes = std::exchange(room.bytes, 0);
+  tensor.Allocate(meta);
+  room.bytes = bytes;
+}
+
+void Arena::Plan() {
+  std::vector<MemoryRequest> requests;
+  requests.reserve(rooms_.size());
+  for (size_t i = 0; i < rooms_.size(); ++i) {
+    Room& room = rooms_[i];
+    if (room.bytes > room.capacity) {
+      // What has grown once may go on growing, as in a decoder's loop.
+      room.capacity =
+          AlignUp(room.bytes + (room.capacity > 0 ? room.bytes / 8 : 0));
+    }
+    room.data = nullptr;
+    room.reuses = -1;
+    for (const int other : temporaries_[i].reusable) {
+      if (room.reuses < 0 && !room.never_reuses &&
+          rooms_[other].bytes == room.bytes)
+        room.reuses = other;
+    }
+    requests.push_back({room.capacity, temporaries_[i].first_step,
+                        temporaries_[i].last_step, room.reuses});
+  }
+  const MemoryPlan plan = PlanMemory(requests);
+  if (memory_.size() <= plan.total_bytes) {
+    memory_ = {};
+    memory_ = AlignedArray<std::byte>(plan.total_bytes + kAlignment);
+  }
+  for (size_t i = 0; i < rooms_.size(); ++i)
+    rooms_[i].data = memory_.data() + plan.offsets[i];
+  needs_plan_ = false;
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,59 @@
+#ifndef PADDLE_OPS_FRAMEWORK_RUNTIME_ARENA_H_
+#define PADDLE_OPS_FRAMEWORK_RUNTIME_ARENA_H_
+
+#include <cstddef>
+#include <vector>
+
+#include "paddle_ops/framework/core/tensor.h"
+#include "paddle_ops/framework/runtime/executable.h"
+#include "paddle_ops/platform/allocator.h"
+
+namespace paddle_ops {
+
+// The memory of one frame's temporaries. A tensor that fits its planned room
+// goes there; any other spills to memory of its own and asks for a new plan.
+// Rooms only grow, so nothing depends on exact shapes. Not thread-safe.
+class Arena {
+ public:
+  // `temporaries` must outlive it.
+  explicit Arena(const std::vector<Temporary>& temporaries)
+      : temporaries_(temporaries), rooms_(temporaries.size()) {}
+
+  // Gives `tensor`, the variable of temporary `index`, uninitialised memory.
+  void Place(int index, const TensorMeta& meta, Tensor& tensor) {
+    Room& room = rooms_[index];
+    room.bytes = meta.bytes();
+    if (room.data != nullptr && room.bytes <= room.capacity &&
+        (room.reuses < 0 || rooms_[room.reuses].bytes == room.bytes)) {
+      tensor.Borrow(meta, room.data);
+    } else {
+      Spill(room, meta, tensor);
+    }
+  }
+
+  bool needs_plan() const { return needs_plan_; }
+  // Call it only while no temporary is alive.
+  void Plan();
+  size_t bytes() const { return memory_.size(); }
+
+ private:
+  struct Room {
+    std::byte* data = nullptr;
+    size_t capacity = 0;
+    size_t bytes = 0;  // Of its latest tensor.
+    int reuses = -1;
+    // Reusing an input of another size is unsafe, and that has come up.
+    bool never_reuses = false;
+  };
+
+  void Spill(Room& room, const TensorMeta& meta, Tensor& tensor);
+
+  const std::vector<Temporary>& temporaries_;
+  std::vector<Room> rooms_;
+  AlignedArray<std::byte> memory_;
+  bool needs_plan_ = false;
+};
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_FRAMEWORK_RUNTIME_ARENA_H_

@@ -1,0 +1,42 @@
+#include "paddle_ops/framework/runtime/task.h"
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "paddle_ops/framework/runtime/task_group.h"
+
+namespace paddle_ops {
+
+Task::Task(TaskGroup& group, const CompiledBlock& block, Place place,
+           ThreadPool& pool)
+    : group_(group),
+      device_(CreateDevice(place, pool)),
+      resources_{device_.get(), &pool, &group.logger()},
+      frame_(block, *this) {}
+
+void Task::Wait(Waiter& waiter,
+                std::span<ChannelState* const> channels) noexcept {
+  Profiler::Track* track = resources_.track;
+  const int64_t start = track != nullptr ? track->Now() : 0;
+  if (!group_.HasIdleCpu() || !waiter.Spin())
+    group_.Park(*this, waiter, channels);
+  if (track != nullptr)
+    track->Add(Profiler::Category::kBlocked, blocking_step_->bound.info->type,
+               start, DescribeWait());
+}
+
+void Task::ThrowInterrupted() { TaskGroup::ThrowStopped(); }
+
+std::string Task::DescribeWait() const {
+  Strings names;
+  for (const BoundOp::In& input : blocking_step_->bound.inputs) {
+    if (input.slot == "Channel" || input.slot == "Reader")
+      names.push_back(StrCat("'", input.name, "'"));
+  }
+  return StrCat("block ", blocking_block_->index, ", operator ",
+                blocking_step_->index, " (", blocking_step_->bound.info->type,
+                ")", names.empty() ? "" : " on ", StrJoin(names));
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,106 @@
+#ifndef PADDLE_OPS_FRAMEWORK_RUNTIME_TASK_GROUP_H_
+#define PADDLE_OPS_FRAMEWORK_RUNTIME_TASK_GROUP_H_
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "paddle_ops/framework/op/scope_context.h"
+#include "paddle_ops/framework/runtime/executable.h"
+#include "paddle_ops/framework/runtime/task.h"
+#include "paddle_ops/platform/logger.h"
+#include "paddle_ops/platform/profiler.h"
+#include "paddle_ops/platform/thread_pool.h"
+
+namespace paddle_ops {
+
+// Guards the variables that tasks share. `version` counts the writes to them.
+struct SharedVariables {
+  alignas(64) std::atomic<uint64_t> version{1};
+  std::mutex mutex;
+};
+
+// Runs one compiled program: its main block on the caller's thread, and every
+// task that this starts. One run at a time; Cancel() is thread-safe.
+class TaskGroup {
+ public:
+  static constexpr int64_t kMaxTasks = 30'000;
+
+  TaskGroup(std::shared_ptr<const CompiledBlock> main, Place place,
+            std::shared_ptr<ThreadPool> pool, Logger logger);
+
+  // The caller enters it before the first run.
+  Frame& main_frame() { return main_.frame(); }
+  // Returns once the main block has ended and every other task is cancelled and
+  // joined. Throws the first error of any task.
+  void Run(std::optional<std::chrono::duration<double>> timeout,
+           Profiler* profiler);
+  // Stops the run in progress, if there is one.
+  void Cancel();
+
+  // The rest is for the group's own tasks.
+
+  void Spawn(const CompiledBlock& block, Frame& parent, Task& spawner,
+             ScopeContext::TaskOptions options);
+  // Ends the run with `error`, which may be null, unless it is already ending.
+  void Stop(std::exception_ptr error);
+  void ThrowIfStopping() const {
+    if (stopping_.load(std::memory_order_relaxed)) [[unlikely]]
+      ThrowStopped();
+  }
+  [[noreturn]] static void ThrowStopped();
+  // Sleeps until `waiter` is woken, and detects a deadlock.
+  void Park(Task& task, Waiter& waiter,
+            std::span<ChannelState* const> channels);
+  // Whether a task can spin without keeping another from running.
+  bool HasIdleCpu() const {
+    return live_.load(std::memory_order_relaxed) -
+               parked_.load(std::memory_order_relaxed) <=
+           cpus_;
+  }
+
+  const Logger& logger() const { return logger_; }
+  SharedVariables& shared_variables() { return shared_variables_; }
+
+ private:
+  void RunTask(Task& task, const ScopeContext::TaskOptions& options);
+  // Joins the tasks that have ended, and keeps them for reuse.
+  void Reap();
+  // These need mutex_.
+  void StopLocked(std::exception_ptr error);
+  void CheckForDeadlock();
+
+  std::shared_ptr<const CompiledBlock> block_;
+  std::shared_ptr<ThreadPool> pool_;
+  ThreadPool serial_pool_{1};
+  Logger logger_;
+  Profiler* profiler_ = nullptr;
+  int cpus_;
+  Task main_;
+  SharedVariables shared_variables_;
+
+  alignas(64) std::atomic<bool> stopping_{true};
+  std::atomic<int64_t> live_{0};
+  std::atomic<int64_t> parked_{0};
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::exception_ptr error_;
+  int64_t started_ = 0;
+  std::unordered_map<Task*, std::unique_ptr<Task>> running_;
+  std::vector<std::unique_ptr<Task>> ended_;
+  std::unordered_map<const CompiledBlock*, std::vector<std::unique_ptr<Task>>>
+      idle_;
+};
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_FRAMEWORK_RUNTIME_TASK_GROUP_H_

@@ -1,0 +1,54 @@
+#ifndef PADDLE_OPS_FRAMEWORK_TRANSFORM_REWRITER_H_
+#define PADDLE_OPS_FRAMEWORK_TRANSFORM_REWRITER_H_
+
+#include <string>
+#include <vector>
+
+#include "paddle_ops/framework/runtime/graph.h"
+
+namespace paddle_ops {
+
+// The edits that passes make, and every check that an edit needs to be safe.
+// Programs are not SSA: a variable may be overwritten, read by a sub-block,
+// fetched, or used by another task.
+class Rewriter {
+ public:
+  explicit Rewriter(Graph& graph) : graph_(graph) {}
+
+  Graph& graph() { return graph_; }
+  // In every block, in order. It also visits what is inserted further on.
+  void ForEachPureNode(FunctionRef<void(Node&)> visit);
+
+  // Whether one pure node of its own block writes it, before all that read it.
+  // Every read of such a value sees the same thing.
+  static bool IsSingleAssignment(const Value& value);
+  // The node that computes `value` for `reader`, if the value is a single
+  // assignment and the two are in one block with no barrier between them.
+  static Node* Producer(const Value& value, const Node& reader);
+  // The pure node that alone sees `value`, under the same conditions.
+  static Node* SoleReader(const Value& value);
+  // Whether `to` would see what the earlier node `from` saw in `value`.
+  static bool IsUnchangedBetween(const Value& value, const Node& from,
+                                 const Node& to);
+
+  // Replaces `chain`, in block order, with one operator where its last node
+  // was. Returns null, and changes nothing, if that could change a result.
+  Node* Fuse(const std::vector<Node*>& chain, OpDesc fused);
+  // Replaces `node`, which has no sub-blocks, with one that has the same
+  // effect.
+  Node& Replace(Node& node, OpDesc desc);
+  // Makes `node` read `to` wherever it reads `from`.
+  Node& ReplaceInput(Node& node, const Value& from, const Value& to);
+  // Removes a node whose only output is a copy of `source`, if that is safe.
+  bool Bypass(Node& node, Value& source);
+  // Returns the name of a new constant.
+  std::string AddConstant(const Node& user, const std::string& hint,
+                          Tensor tensor);
+
+ private:
+  Graph& graph_;
+};
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_FRAMEWORK_TRANSFORM_REWRITER_H_

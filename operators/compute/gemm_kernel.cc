@@ -1,0 +1,204 @@
+#include "paddle_ops/operators/compute/gemm_kernel.h"
+
+#include <cstdint>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "paddle_ops/operators/compute/gemm_kernel.cc"
+#include <hwy/foreach_target.h>  // Must precede highway.h.
+#include <hwy/highway.h>
+
+#include "paddle_ops/operators/compute/activation-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace paddle_ops::compute::HWY_NAMESPACE {
+namespace {
+
+constexpr int kFloatsPerLine = 16;
+
+// Three quarters of the registers accumulate. Each row also needs a general
+// register for its address, which caps the height.
+constexpr int TileRows(int vectors) {
+  return HWY_MIN(8, kVectorRegisters * 3 / 4 / vectors);
+}
+
+// Walks down the rows of one PanelProduct, a tile at a time. Every tile height
+// sums in the same order, so a result does not depend on how rows are shared
+// out.
+template <int kVectors>
+class PanelWalker {
+ public:
+  HWY_INLINE explicit PanelWalker(const PanelProduct& product)
+      : p_(product),
+        last_(product.columns - int64_t{kVectors - 1} * kLanes),
+        row_(product.a.data) {
+    in_line_ = p_.first_row;
+    if (in_line_ >= p_.a.line_rows) {
+      row_ += in_line_ / p_.a.line_rows * p_.a.line_stride;
+      in_line_ %= p_.a.line_rows;
+    }
+    row_ += in_line_ * p_.a.stride;
+    PADDLE_OPS_UNROLL
+    for (int v = 0; v < kVectors; ++v) {
+      StoreAll(p_.bias != nullptr ? LoadColumn(p_.bias, v) : Zeros(),
+               bias_ + v * kLanes);
+    }
+  }
+
+  HWY_INLINE void Run() {
+    constexpr int kRows = TileRows(kVectors);
+    const int64_t rows = p_.rows;
+    const int64_t tile_fetch =
+        p_.a.segments * p_.segment_length * kFloatsPerLine;
+    for (int64_t fetched = 0;
+         fetched < p_.upcoming_floats && done_ + kRows <= rows;
+         fetched += tile_fetch) {
+      Tile<kRows, true>(p_.upcoming + fetched);
+    }
+    while (done_ + kRows <= rows) Tile<kRows>();
+    if constexpr (kRows > 4) {
+      if (done_ + 4 <= rows) Tile<4>();
+    }
+    if (done_ + 2 <= rows) Tile<2>();
+    if (done_ < rows) Tile<1>();
+  }
+
+ private:
+  HWY_INLINE Floats LoadColumn(const float* row, int v) const {
+    return v == kVectors - 1 ? last_.Load(row + v * kLanes)
+                             : LoadAll(row + v * kLanes);
+  }
+
+  template <int kRows>
+  HWY_INLINE void TakeRows(const float* (&rows)[kRows]) {
+    const int64_t stride = p_.a.stride;
+    if (HWY_LIKELY(in_line_ + kRows < p_.a.line_rows)) {
+      PADDLE_OPS_UNROLL
+      for (int r = 0; r < kRows; ++r, row_ += stride) rows[r] = row_;
+      in_line_ += kRows;
+      return;
+    }
+    PADDLE_OPS_UNROLL
+    for (int r = 0; r < kRows; ++r) {
+      rows[r] = row_;
+      row_ += stride;
+      if (++in_line_ == p_.a.line_rows) {
+        row_ += p_.a.line_stride - in_line_ * stride;
+        in_line_ = 0;
+      }
+    }
+  }
+
+  template <int kRows, bool kFetch = false>
+  HWY_INLINE void Tile(const float* fetch = nullptr) {
+    const float* rows[kRows];
+    TakeRows(rows);
+    Floats sums[kRows * kVectors];
+    PADDLE_OPS_UNROLL
+    for (int i = 0; i < kRows * kVectors; ++i)
+      sums[i] = LoadAll(bias_ + i % kVectors * kLanes);
+
+    const float* weights = p_.panel;
+    for (int64_t segment = 0; segment < p_.a.segments; ++segment) {
+      int64_t k = p_.a.segment_offsets[segment];
+      for (const int64_t end = k + p_.segment_length; k != end; ++k) {
+        Floats b[kVectors];
+        PADDLE_OPS_UNROLL
+        for (int v = 0; v < kVectors; ++v) b[v] = LoadAll(weights + v * kLanes);
+        weights += kVectors * kLanes;
+        if constexpr (kFetch) {
+          __builtin_prefetch(fetch, 0, 2);
+          fetch += kFloatsPerLine;
+        }
+        PADDLE_OPS_UNROLL
+        for (int r = 0; r < kRows; ++r) {
+          const Floats a = Splat(rows[r][k]);
+          PADDLE_OPS_UNROLL
+          for (int v = 0; v < kVectors; ++v) {
+            sums[r * kVectors + v] =
+                hn::MulAdd(a, b[v], sums[r * kVectors + v]);
+          }
+        }
+      }
+    }
+    Finish<kRows>(sums);
+    done_ += kRows;
+  }
+
+  template <int kRows>
+  HWY_INLINE void Finish(Floats (&sums)[kRows * kVectors]) const {
+    if (p_.addend != nullptr) {
+      const int64_t stride = p_.addend_stride;
+      const float* addend = p_.addend + done_ * stride;
+      PADDLE_OPS_UNROLL
+      for (int r = 0; r < kRows; ++r, addend += stride) {
+        PADDLE_OPS_UNROLL
+        for (int v = 0; v < kVectors; ++v) {
+          sums[r * kVectors + v] =
+              hn::Add(sums[r * kVectors + v], LoadColumn(addend, v));
+        }
+      }
+    }
+    ActivatePiecewise(p_.activation, sums);
+    const int64_t stride = p_.out_stride;
+    float* out = p_.out + done_ * stride;
+    PADDLE_OPS_UNROLL
+    for (int r = 0; r < kRows; ++r, out += stride) {
+      PADDLE_OPS_UNROLL
+      for (int v = 0; v < kVectors - 1; ++v)
+        StoreAll(sums[r * kVectors + v], out + v * kLanes);
+      last_.Store(sums[r * kVectors + kVectors - 1],
+                  out + (kVectors - 1) * kLanes);
+    }
+  }
+
+  HWY_ALIGN float bias_[kVectors * kLanes];
+  const PanelProduct& p_;
+  LeadingLanes last_;
+  const float* row_;
+  int64_t in_line_ = 0;
+  int64_t done_ = 0;
+};
+
+template <int kVectors>
+void MultiplyPanel(const PanelProduct& product) {
+  PanelWalker<kVectors>(product).Run();
+}
+
+void PackPanel(const float* from, int64_t stride, int64_t rows, int64_t columns,
+               float* panel) {
+  const int64_t whole = (columns - 1) / kLanes * kLanes;
+  const LeadingLanes last(columns - whole);
+  for (int64_t row = 0; row < rows; ++row, panel += whole + kLanes) {
+    const float* source = from + row * stride;
+    for (int64_t i = 0; i < whole; i += kLanes)
+      StoreAll(LoadAll(source + i), panel + i);
+    StoreAll(last.Load(source + whole), panel + whole);
+  }
+}
+
+const GemmKernels* TargetGemmKernels() {
+  constexpr bool kWide = kVectorRegisters == 32;
+  static constexpr GemmKernels kKernels = {
+      kLanes,
+      kWide ? 4 : 2,
+      {MultiplyPanel<1>, MultiplyPanel<2>, MultiplyPanel<3>,
+       MultiplyPanel<(kWide ? 4 : 3)>},
+      PackPanel};
+  return &kKernels;
+}
+
+}  // namespace
+}  // namespace paddle_ops::compute::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace paddle_ops::compute {
+
+HWY_EXPORT(TargetGemmKernels);
+
+const GemmKernels& BestGemmKernels() {
+  return *HWY_DYNAMIC_DISPATCH(TargetGemmKernels)();
+}
+
+}  // namespace paddle_ops::compute
+#endif  // HWY_ONCE

@@ -114,7 +114,7 @@ distribute_fpn_proposals : FpnRois RoisNum : MultiFpnRois MultiLevelRoIsNum Rest
 quantize_linear dequantize_linear : X Scale ZeroPoint - - : Y
 create_array :
 array_length>lod_array_length : X
-array_read>read_from_array slice_array_dense>read_from_array : X I
+array_read>read_from_array slice_array_dense : X I
 array_write>write_to_array : - X I
 array_to_tensor>tensor_array_to_tensor : X : Out OutIndex
 )";

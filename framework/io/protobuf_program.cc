@@ -19,15 +19,6 @@ namespace {
 using ProtoAttr = proto::OpDesc::Attr;
 using ProtoSlots = google::protobuf::RepeatedPtrField<proto::OpDesc::Var>;
 
-// Files with no version number that have an operator version map are from 2.0
-// or later; those with a compatibility map are from 1.6 to 1.8.
-int64_t VersionOf(const proto::ProgramDesc& desc) {
-  if (desc.version().version() != 0) return desc.version().version();
-  return desc.has_op_version_map()      ? 2'000'000
-         : desc.has_op_compatible_map() ? 1'006'000
-                                        : 0;
-}
-
 void ReadScalars(const std::vector<proto::Scalar>& scalars, Attribute& to) {
   const bool has_real =
       std::any_of(scalars.begin(), scalars.end(),
@@ -204,7 +195,7 @@ void ToProto(const SlotMap& slots, ProtoSlots& to) {
 Program FromProto(const proto::ProgramDesc& desc) {
   if (desc.blocks().empty())
     Fail(ErrorCode::kBadFile, "the program has no block");
-  Program program{{}, VersionOf(desc)};
+  Program program{{}, desc.version().version()};
   for (const proto::BlockDesc& from : desc.blocks()) {
     if (from.has_idx() && from.idx() != std::ssize(program.blocks)) {
       Fail(ErrorCode::kBadFile, "block ", program.blocks.size(),

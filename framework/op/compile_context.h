@@ -19,8 +19,9 @@ namespace paddle_ops {
 class BindContext {
  public:
   virtual const OpDesc& desc() const = 0;
-  // Program::version.
-  virtual int64_t program_version() const = 0;
+  // Whether the program says that it is from a release before this one. Where
+  // releases differ, a program that does not say gets the newest behaviour.
+  virtual bool IsOlderThan(int major, int minor) const = 0;
   // Null if no block declares it.
   virtual const VarDesc* Declared(const std::string& name) const = 0;
 
@@ -29,6 +30,11 @@ class BindContext {
   // Gives each run of the block its own variable of this name, which the
   // operator may set before the run and read after it.
   virtual void MakePrivate(SubBlock block, const std::string& name) = 0;
+  // Turns an attribute that is given as one tensor into a plain input. The
+  // result is not connected if the attribute is a constant.
+  virtual Input TakeTensorAttr(std::string_view name) = 0;
+  // Hides an attribute that has no effect from the passes.
+  virtual void DropAttr(std::string_view name) = 0;
   // For an operator that has both forms: use Run(ScopeContext&), not a kernel.
   virtual void RunOnVariables() = 0;
 

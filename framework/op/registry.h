@@ -25,6 +25,15 @@ using KernelFunction = void (*)(const void* op, const std::any& plan,
 // Returns the operators that compute a forward operator's input gradients.
 using GradientRule = std::vector<OpDesc> (*)(const OpDesc& forward);
 
+template <class... T>
+struct Types {};
+inline constexpr Types<float, double> kFloats;
+inline constexpr Types<Half, float, double> kFloatsAndHalf;
+inline constexpr Types<int32_t, int64_t, float, double> kNumbers;
+inline constexpr Types<bool, uint8_t, int8_t, int16_t, int32_t, int64_t, Half,
+                       float, double>
+    kEveryType;
+
 inline std::string GradName(std::string_view name) {
   return StrCat(name, "@GRAD");
 }
@@ -95,19 +104,21 @@ class OpDef {
 
   // Run<T>() is the CPU kernel for each of these element types.
   template <class... T>
-  OpDef& Kernels() {
+  OpDef& Kernels(Types<T...> /*types*/) {
     (info_.kernels.push_back({PlaceKind::kCpu, kDTypeOf<T>, RunTyped<T>}), ...);
     return *this;
   }
-  // One plain Run() is the CPU kernel for every dtype.
-  OpDef& AnyDType() {
-    using enum DType;
-    for (const DType dtype : {kBool, kUInt8, kInt8, kInt16, kInt32, kInt64,
-                              kFloat16, kFloat32, kFloat64}) {
-      info_.kernels.push_back({PlaceKind::kCpu, dtype, RunUntyped});
-    }
+  // One Run() that is not a template is the CPU kernel for all of these.
+  template <class... T>
+  OpDef& SharedKernel(Types<T...> /*types*/) {
+    for (const DType dtype : {kDTypeOf<T>...}) SharedKernel(dtype);
     return *this;
   }
+  OpDef& SharedKernel(DType dtype) {
+    info_.kernels.push_back({PlaceKind::kCpu, dtype, RunUntyped});
+    return *this;
+  }
+  OpDef& AnyDType() { return SharedKernel(kEveryType); }
   OpDef& Gradient(GradientRule rule) {
     info_.gradient = rule;
     return *this;

@@ -52,7 +52,9 @@ class Binder final : public BindContext {
   }
 
   const OpDesc& desc() const override { return desc_; }
-  int64_t program_version() const override { return version_; }
+  bool IsOlderThan(int major, int minor) const override {
+    return version_ > 0 && version_ < major * 1'000'000 + minor * 1'000;
+  }
   const VarDesc* Declared(const std::string& name) const override {
     return declared_(name);
   }
@@ -66,6 +68,17 @@ class Binder final : public BindContext {
   }
   void MakePrivate(SubBlock block, const std::string& name) override {
     bound_.blocks[block.index].private_names.push_back(name);
+  }
+  Input TakeTensorAttr(std::string_view name) override {
+    if (std::erase_if(bound_.tensor_attrs,
+                      [&](const BoundOp::TensorAttr& attr) {
+                        return attr.name == name;
+                      }) == 0)
+      return {};
+    return AddInput(name, canonical_.Attr<std::string>(name, ""));
+  }
+  void DropAttr(std::string_view name) override {
+    canonical_.attrs.erase(std::string(name));
   }
   void RunOnVariables() override { bound_.has_kernels = false; }
 

@@ -42,7 +42,11 @@ void PackWeights(Graph& graph) {
         !node->bound.tensor_attrs.empty())
       continue;
     Preparer preparer(*node);
-    node->bound.info->prepare(node->bound.op.get(), preparer);
+    try {
+      node->bound.info->prepare(node->bound.op.get(), preparer);
+    } catch (const Error& error) {
+      Fail(error.code(), node->Location(), ": ", error.what());
+    }
     for (Value* value : node->inputs) {
       if (value->constant() == nullptr || NeedsElements(*value)) continue;
       const TensorMeta meta = *value->constant();

@@ -20,6 +20,11 @@ void CollectNodes(Region& region, std::vector<Node*>& nodes) {
 
 }  // namespace
 
+std::string Node::Location() const {
+  return StrCat("block ", region->block_index, ", operator ", index, " (",
+                type(), ")");
+}
+
 Value* Node::input(std::string_view slot) const {
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (bound.inputs[i].slot == slot) return inputs[i];
@@ -100,8 +105,7 @@ void Graph::Build(Region& region, const Strings& private_names, int depth) {
     Connect(node);
     for (const BoundOp::Block& sub : node.bound.blocks) {
       Require(sub.index > 0 && sub.index < std::ssize(program_.blocks),
-              "block ", region.block_index, ", operator ", node.index, " (",
-              node.type(), "): there is no sub-block ", sub.index);
+              node.Location(), ": there is no sub-block ", sub.index);
       node.blocks.push_back(
           std::make_unique<Region>(Region{sub.index, &node, sub.concurrent}));
       Build(*node.blocks.back(), sub.private_names, depth + 1);
@@ -122,8 +126,7 @@ void Graph::Connect(Node& node) {
     Require(node.bound.has_kernels || node.bound.tensor_attrs.empty(),
             "its attributes cannot be tensors");
   } catch (const Error& error) {
-    Fail(error.code(), "block ", region.block_index, ", operator ", node.index,
-         " (", node.type(), "): ", error.what());
+    Fail(error.code(), node.Location(), ": ", error.what());
   }
   for (const BoundOp::In& input : node.bound.inputs) {
     node.inputs.push_back(&Resolve(region, input.name));
@@ -131,11 +134,11 @@ void Graph::Connect(Node& node) {
   }
   for (const BoundOp::Out& output : node.bound.outputs) {
     Value& value = Resolve(region, output.name);
-    Require(!node.bound.has_kernels || value.writers.empty() ||
-                value.writers.back() != &node,
-            "block ", region.block_index, ", operator ", node.index, " (",
-            node.type(), "): '", output.name,
-            "' is more than one of its outputs");
+    if (node.bound.has_kernels && !value.writers.empty() &&
+        value.writers.back() == &node) {
+      Fail(ErrorCode::kInvalidArgument, node.Location(), ": '", output.name,
+           "' is more than one of its outputs");
+    }
     node.outputs.push_back(&value);
     value.writers.push_back(&node);
   }

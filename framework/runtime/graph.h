@@ -47,6 +47,8 @@ struct Value {
 
 struct Node {
   const std::string& type() const { return desc.type; }
+  // "block 0, operator 3 (relu)".
+  std::string Location() const;
   // The slot's first variable, or null.
   Value* input(std::string_view slot) const;
   Value* output(std::string_view slot) const;

@@ -1,0 +1,53 @@
+// Tuned float32 convolution. Results are always channels-last.
+
+#ifndef PADDLE_OPS_OPERATORS_COMPUTE_CONV2D_H_
+#define PADDLE_OPS_OPERATORS_COMPUTE_CONV2D_H_
+
+#include <cstdint>
+#include <memory>
+
+#include "paddle_ops/operators/compute/conv_shape.h"
+#include "paddle_ops/operators/compute/gemm.h"
+
+namespace paddle_ops::compute {
+
+// Packed filters, and the algorithm that uses them. Immutable, so threads may
+// share one. It serves any batch, height and width.
+class Conv2d {
+ public:
+  virtual ~Conv2d() = default;
+
+  // Floats of scratch that Run needs on a pool of this size.
+  virtual int64_t ScratchSize(const ConvShape& shape, bool channels_first,
+                              int threads) const = 0;
+  // `channels_first` describes `in`. No extent is zero, and `out` overlaps
+  // nothing.
+  virtual void Run(const ConvShape& shape, const float* in, bool channels_first,
+                   const Epilogue& epilogue, float* out, float* scratch,
+                   ThreadPool& pool) const = 0;
+};
+
+// Of `shape`, these use only the channels, groups, kernel, strides and
+// dilations. `filter` is [out, in / groups, height, width].
+std::unique_ptr<Conv2d> PackConv2d(const ConvShape& shape, const float* filter);
+// `filter` is [in, out / groups, height, width].
+std::unique_ptr<Conv2d> PackTransposedConv2d(const ConvShape& shape,
+                                             const float* filter);
+
+// The algorithms that PackConv2d chooses from.
+std::unique_ptr<Conv2d> PackDirectConv2d(const ConvShape& shape,
+                                         const float* filter);
+// For one input and one output channel in each group.
+std::unique_ptr<Conv2d> PackDepthwiseConv2d(const ConvShape& shape,
+                                            const float* filter);
+
+// For algorithms that read only channels-last input: the scratch that they need
+// to convert it, and the conversion, which advances `scratch` past the copy.
+int64_t ChannelsLastScratch(const ConvShape& shape, bool channels_first);
+const float* AsChannelsLast(const ConvShape& shape, const float* in,
+                            bool channels_first, float*& scratch,
+                            ThreadPool& pool);
+
+}  // namespace paddle_ops::compute
+
+#endif  // PADDLE_OPS_OPERATORS_COMPUTE_CONV2D_H_

@@ -1,0 +1,21 @@
+// Convolution over up to three axes in float or double, through unfolded
+// columns. Everything is channels-first, with filters as in conv2d.h.
+
+#ifndef PADDLE_OPS_OPERATORS_COMPUTE_GENERAL_CONV_H_
+#define PADDLE_OPS_OPERATORS_COMPUTE_GENERAL_CONV_H_
+
+#include "paddle_ops/operators/compute/conv_shape.h"
+#include "paddle_ops/platform/thread_pool.h"
+
+namespace paddle_ops::compute {
+
+template <class T>
+void GeneralConv(const ConvShape& shape, const T* in, const T* filter, T* out,
+                 ThreadPool& pool);
+template <class T>
+void GeneralTransposedConv(const ConvShape& shape, const T* in, const T* filter,
+                           T* out, ThreadPool& pool);
+
+}  // namespace paddle_ops::compute
+
+#endif  // PADDLE_OPS_OPERATORS_COMPUTE_GENERAL_CONV_H_

@@ -1,0 +1,123 @@
+#include "paddle_ops/operators/compute/pool.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include "paddle_ops/operators/compute/strided_loop.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "paddle_ops/operators/compute/pool.cc"
+#include <hwy/foreach_target.h>  // Must precede highway.h.
+#include <hwy/highway.h>
+
+#include "paddle_ops/operators/compute/activation-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace paddle_ops::compute::HWY_NAMESPACE {
+namespace {
+
+template <bool kMax>
+void PoolVectors(const PoolShape& shape, const float* image,
+                 const PoolWindow& z, const PoolWindow& y, float* out) {
+  const int64_t channels = shape.channels;
+  for (const PoolWindow& x : shape.windows[2]) {
+    const Floats scale =
+        Splat(1 / static_cast<float>(z.divisor * y.divisor * x.divisor));
+    for (int64_t channel = 0; channel < channels; channel += kLanes) {
+      const LeadingLanes lanes = LanesFor(channels - channel);
+      Floats result = Splat(kMax ? std::numeric_limits<float>::lowest() : 0);
+      for (int64_t plane = z.begin; plane < z.end; ++plane) {
+        for (int64_t row = y.begin; row < y.end; ++row) {
+          const float* line =
+              image + (plane * shape.in[1] + row) * shape.in[2] * channels +
+              channel;
+          for (int64_t column = x.begin; column < x.end; ++column) {
+            const Floats value = lanes.Load(line + column * channels);
+            result = kMax ? AtLeast(result, value) : hn::Add(result, value);
+          }
+        }
+      }
+      lanes.Store(kMax ? result : hn::Mul(result, scale), out + channel);
+    }
+    out += channels;
+  }
+}
+
+void PoolLine(const PoolShape& shape, const float* image, const PoolWindow& z,
+              const PoolWindow& y, float* out) {
+  (shape.is_max ? PoolVectors<true> : PoolVectors<false>)(shape, image, z, y,
+                                                          out);
+}
+
+}  // namespace
+}  // namespace paddle_ops::compute::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace paddle_ops::compute {
+
+HWY_EXPORT(PoolLine);
+
+namespace {
+
+template <class T>
+void PoolScalars(const PoolShape& shape, const T* image, const PoolWindow& z,
+                 const PoolWindow& y, T* out) {
+  for (const PoolWindow& x : shape.windows[2]) {
+    for (int64_t channel = 0; channel < shape.channels; ++channel) {
+      T result = shape.is_max ? std::numeric_limits<float>::lowest() : 0;
+      for (int64_t plane = z.begin; plane < z.end; ++plane) {
+        for (int64_t row = y.begin; row < y.end; ++row) {
+          const T* line =
+              image +
+              (plane * shape.in[1] + row) * shape.in[2] * shape.channels +
+              channel;
+          for (int64_t column = x.begin; column < x.end; ++column) {
+            const T value = line[column * shape.channels];
+            result = shape.is_max ? std::max(value, result) : result + value;
+          }
+        }
+      }
+      *out++ = shape.is_max
+                   ? result
+                   : result / static_cast<T>(z.divisor * y.divisor * x.divisor);
+    }
+  }
+}
+
+template <class T, class Line>
+void ForEachLine(const PoolShape& shape, const T* in, T* out, ThreadPool& pool,
+                 Line line) {
+  const int64_t planes = std::ssize(shape.windows[0]);
+  const int64_t rows = std::ssize(shape.windows[1]);
+  const int64_t in_line = shape.in[2] * shape.channels;
+  const int64_t out_line = std::ssize(shape.windows[2]) * shape.channels;
+  pool.ParallelRanges(
+      shape.images * planes * rows, 1 + kElementGrain / 4 / (1 + in_line),
+      [&](int64_t begin, int64_t end) {
+        for (int64_t i = begin; i < end; ++i) {
+          line(shape,
+               in + i / (planes * rows) * shape.in[0] * shape.in[1] * in_line,
+               shape.windows[0][i / rows % planes], shape.windows[1][i % rows],
+               out + i * out_line);
+        }
+      });
+}
+
+}  // namespace
+
+void Pool(const PoolShape& shape, const float* in, float* out,
+          ThreadPool& pool) {
+  ForEachLine(
+      shape, in, out, pool,
+      shape.channels > 1 ? HWY_DYNAMIC_DISPATCH(PoolLine) : PoolScalars<float>);
+}
+
+void Pool(const PoolShape& shape, const double* in, double* out,
+          ThreadPool& pool) {
+  ForEachLine(shape, in, out, pool, PoolScalars<double>);
+}
+
+}  // namespace paddle_ops::compute
+#endif  // HWY_ONCE

@@ -1,0 +1,37 @@
+// Pooling of [images, depth, height, width, channels]. Channels-first data is
+// the case of one channel in each of batch * channels images.
+
+#ifndef PADDLE_OPS_OPERATORS_COMPUTE_POOL_H_
+#define PADDLE_OPS_OPERATORS_COMPUTE_POOL_H_
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "paddle_ops/platform/thread_pool.h"
+
+namespace paddle_ops::compute {
+
+struct PoolWindow {
+  int64_t begin = 0;  // Inside the input; the range may be empty.
+  int64_t end = 0;
+  int64_t divisor = 1;  // This axis's factor in the divisor of an average.
+};
+
+struct PoolShape {
+  int64_t images = 1;
+  int64_t channels = 1;
+  std::array<int64_t, 3> in = {1, 1, 1};
+  std::array<std::vector<PoolWindow>, 3> windows;  // One for each output.
+  bool is_max = false;
+};
+
+// The maximum of an empty window is the lowest float.
+void Pool(const PoolShape& shape, const float* in, float* out,
+          ThreadPool& pool);
+void Pool(const PoolShape& shape, const double* in, double* out,
+          ThreadPool& pool);
+
+}  // namespace paddle_ops::compute
+
+#endif  // PADDLE_OPS_OPERATORS_COMPUTE_POOL_H_

@@ -1,0 +1,35 @@
+// Float32 sums, and the normalisations that are built on them. Arrays are dense
+// [outer, extent, inner], and the work is along `extent`.
+
+#ifndef PADDLE_OPS_OPERATORS_COMPUTE_REDUCE_H_
+#define PADDLE_OPS_OPERATORS_COMPUTE_REDUCE_H_
+
+#include <cstdint>
+
+#include "paddle_ops/platform/thread_pool.h"
+
+namespace paddle_ops::compute {
+
+struct AxisSplit {
+  int64_t outer = 1;
+  int64_t extent = 1;
+  int64_t inner = 1;
+};
+
+// Floats of scratch that ScaledSum needs.
+int64_t ScaledSumScratch(const AxisSplit& split);
+// out[outer, inner] = scale * sum. The result does not depend on the threads.
+void ScaledSum(const AxisSplit& split, const float* in, float scale, float* out,
+               float* scratch, ThreadPool& pool);
+
+// In these two `out` may be `in`.
+void Softmax(const AxisSplit& split, const float* in, float* out,
+             ThreadPool& pool);
+// `scale` and `bias` have `extent` values each, or are null.
+void LayerNorm(int64_t rows, int64_t extent, const float* in,
+               const float* scale, const float* bias, float epsilon, float* out,
+               ThreadPool& pool);
+
+}  // namespace paddle_ops::compute
+
+#endif  // PADDLE_OPS_OPERATORS_COMPUTE_REDUCE_H_

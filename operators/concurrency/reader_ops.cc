@@ -1,0 +1,119 @@
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "paddle_ops/framework/core/channel_state.h"
+#include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/sequence/lod_tensor.h"
+
+namespace paddle_ops {
+namespace {
+
+struct CreatePyReader {
+  Input queue;
+  Output out;
+
+  void Describe(Schema& s) {
+    s.In("blocking_queue", queue);
+    s.Out("Out", out);
+  }
+  void Run(ScopeContext& c) const { c.Set(out, Reader(c.Get<Channel>(queue))); }
+};
+
+struct Decorator {
+  Input underlying;
+  Output out;
+
+  void Describe(Schema& s) {
+    s.In("UnderlyingReader", underlying);
+    s.Out("Out", out);
+  }
+};
+
+struct CreateDoubleBufferReader : Decorator {
+  void Run(ScopeContext& c) const { c.Set(out, c.Get<Reader>(underlying)); }
+};
+
+TensorArray NextBatch(const Reader& samples, int64_t size,
+                      bool discard_leftover, WaitContext* task) {
+  std::vector<TensorArray> columns;
+  int64_t count = 0;
+  for (; count < size; ++count) {
+    TensorArray sample = samples.Next(task);
+    if (sample.empty()) break;
+    Require(count == 0 || sample.size() == columns.size(), "one sample has ",
+            columns.size(), " tensors, and another ", sample.size());
+    columns.resize(sample.size());
+    for (size_t i = 0; i < sample.size(); ++i)
+      columns[i].push_back(std::move(sample[i]));
+  }
+  TensorArray batch;
+  if (count < size && discard_leftover) return batch;
+  for (const TensorArray& column : columns)
+    batch.push_back(ConcatItems(column));
+  return batch;
+}
+
+struct CreateBatchReader : Decorator {
+  int64_t batch_size = 1;
+  bool discard_leftover = true;
+
+  void Describe(Schema& s) {
+    Decorator::Describe(s);
+    s.Attr("batch_size", batch_size).Required();
+    s.Attr("discard_leftover", discard_leftover);
+  }
+  void Bind(BindContext& /*c*/) const {
+    Require(batch_size > 0, "batch_size must be positive, not ", batch_size);
+  }
+  void Run(ScopeContext& c) const {
+    c.Set(out, Reader([samples = c.Get<Reader>(underlying), size = batch_size,
+                       discard = discard_leftover](WaitContext* task) {
+            return NextBatch(samples, size, discard, task);
+          }));
+  }
+};
+
+struct Read {
+  Input reader;
+  Outputs out;
+  bool throw_eof_exp = true;
+
+  void Describe(Schema& s) {
+    s.In("Reader", reader);
+    s.Out("Out", out);
+    s.Attr("throw_eof_exp", throw_eof_exp);
+  }
+  void Run(ScopeContext& c) const {
+    TensorArray item = c.Get<Reader>(reader).Next(&c.wait_context());
+    if (item.empty()) {
+      if (throw_eof_exp)
+        Fail(ErrorCode::kEndOfData, "the reader has no more data");
+      item.assign(out.size(), Tensor(DType::kFloat32, {0}));
+    }
+    Require(item.size() == out.size(), "the reader gave ", item.size(),
+            " tensors for ", out.size(), " outputs");
+    for (size_t i = 0; i < out.size(); ++i) c.Set(out[i], std::move(item[i]));
+  }
+};
+
+}  // namespace
+
+void RegisterReader(OpRegistry& r) {
+  r.Add(OpDef<CreatePyReader>("create_py_reader",
+                              "Out reads what is sent on blocking_queue, a "
+                              "channel of tensor arrays, until it is closed."));
+  r.Add(OpDef<CreateBatchReader>(
+      "create_batch_reader",
+      "Out joins batch_size items at a time along dim 0, with their LoD."));
+  r.Add(OpDef<CreateDoubleBufferReader>(
+      "create_double_buffer_reader",
+      "Out reads the same items. On the CPU there is nothing to prefetch."));
+  r.Add(
+      OpDef<Read>("read",
+                  "Takes the next item. At the end it stops the run with "
+                  "kEndOfData or, without throw_eof_exp, gives empty tensors.")
+          .SideEffects());
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,68 @@
+// Operators that pass a variable on as it is.
+
+#include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/control_flow/variables.h"
+
+namespace paddle_ops {
+namespace {
+
+struct Assign {
+  Input x;
+  Output out;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.Out("Out", out).MayReuse(x);
+  }
+  void Bind(BindContext& c) const {
+    // As a kernel it can be folded, and can use the arena.
+    const VarDesc* source = c.Declared(c.desc().Input("X"));
+    if (source == nullptr || source->kind != VarKind::kTensor ||
+        source->dtype == DType::kUndefined)
+      c.RunOnVariables();
+  }
+  void Infer(InferContext& c) const { c.Set(out, c[x]); }
+  void Run(KernelContext& c) const {
+    c.device().Copy(c.WriteBytes(out), c.ReadBytes(x), c[x].bytes());
+  }
+  void Run(ScopeContext& c) const { CopyVariable(c, x, out); }
+};
+
+// A Predictor takes these out of the program. In a host's scope the variables
+// are set and read by name, so all that is left is to check them.
+struct Port {
+  bool is_feed = false;
+  Input variable;
+
+  void Describe(Schema& s) {
+    if (is_feed) {
+      s.Unused({"X"});
+    } else {
+      s.In("X", variable);
+    }
+  }
+  void Bind(BindContext& c) {
+    if (is_feed) variable = c.AddInput("Out", c.desc().Output("Out"));
+  }
+  void Run(ScopeContext& c) const {
+    if (!c.Read(variable).has_value())
+      Fail(ErrorCode::kNotFound, "'", c.name(variable), "' has no value");
+  }
+};
+
+}  // namespace
+
+void RegisterAssign(OpRegistry& r) {
+  r.Add(OpDef<Assign>("assign", "Out is a copy of X, which may be of any kind.")
+            .AnyDType());
+  r.Add(OpDef<Assign>("rnn_memory_helper", "Runs as assign.")
+            .AnyDType()
+            .RunsAs("assign"));
+  r.Add(OpDef<Assign>("share_data", "Runs as assign.")
+            .AnyDType()
+            .RunsAs("assign"));
+  r.Add(OpDef<Port>("feed", "Makes Out the model's input number col.", {true}));
+  r.Add(OpDef<Port>("fetch", "Makes X the model's output number col."));
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,121 @@
+// Operators that run a sub-block, and those that join branches.
+
+#include <cstdint>
+#include <string>
+
+#include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/control_flow/variables.h"
+
+namespace paddle_ops {
+namespace {
+
+bool ReadCondition(ScopeContext& c, Input input) {
+  const auto& tensor = c.Get<Tensor>(input);
+  Require(tensor.dtype() == DType::kBool && tensor.numel() == 1,
+          "the condition must be one bool");
+  return *tensor.data<bool>();
+}
+
+struct ConditionalBlock {
+  Inputs tested;
+  SubBlock body;
+  bool is_scalar_condition = false;
+
+  void Describe(Schema& s) {
+    s.In("Cond", tested).Alias("X").Optional();
+    s.Unused({"Input", "Params"});
+    s.Block("sub_block", body);
+    s.Attr("is_scalar_condition", is_scalar_condition);
+  }
+  void Bind(BindContext& c) {
+    Require(!is_scalar_condition || tested.size() == 1,
+            "a scalar condition takes one variable, not ", tested.size());
+    // Under the old slot names, both modes test X.
+    if (is_scalar_condition || !c.desc().Input("X").empty()) return;
+    tested.clear();
+    if (const auto found = c.desc().inputs.find("Input");
+        found != c.desc().inputs.end()) {
+      for (const std::string& name : found->second)
+        tested.push_back(c.AddInput("Input", name));
+    }
+  }
+  void Run(ScopeContext& c) const {
+    bool runs = true;
+    for (const Input input : tested)
+      runs &= is_scalar_condition ? ReadCondition(c, input)
+                                  : c.Get<Tensor>(input).numel() > 0;
+    if (runs) c.RunBlock(body);
+  }
+};
+
+struct While {
+  Input condition;
+  SubBlock body;
+
+  void Describe(Schema& s) {
+    s.In("Condition", condition);
+    s.Unused({"X"});
+    s.Block("sub_block", body);
+  }
+  void Run(ScopeContext& c) const {
+    while (ReadCondition(c, condition)) c.RunBlock(body);
+  }
+};
+
+size_t ReadMask(ScopeContext& c, Input mask, size_t choices) {
+  const int64_t index = ReadIndex(c, mask);
+  Require(static_cast<size_t>(index) < choices, "the mask is ", index,
+          ", but there are ", choices, " choices");
+  return index;
+}
+
+struct SelectInput {
+  Inputs x;
+  Input mask;
+  Output out;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.In("Mask", mask);
+    s.Out("Out", out);
+  }
+  void Run(ScopeContext& c) const {
+    CopyVariable(c, x[ReadMask(c, mask, x.size())], out);
+  }
+};
+
+struct SelectOutput {
+  Input x;
+  Input mask;
+  Outputs out;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.In("Mask", mask);
+    s.Out("Out", out);
+  }
+  void Run(ScopeContext& c) const {
+    CopyVariable(c, x, out[ReadMask(c, mask, out.size())]);
+  }
+};
+
+}  // namespace
+
+void RegisterBlock(OpRegistry& r) {
+  r.Add(OpDef<ConditionalBlock>(
+      "conditional_block_infer",
+      "Runs sub_block in a child scope if Cond is true or, without "
+      "is_scalar_condition, if no tensor of Input is empty."));
+  r.Add(OpDef<ConditionalBlock>("conditional_block",
+                                "Runs as conditional_block_infer.")
+            .RunsAs("conditional_block_infer"));
+  r.Add(OpDef<While>(
+      "while",
+      "Runs sub_block in a child scope for as long as Condition is true."));
+  r.Add(OpDef<SelectInput>("select_input",
+                           "Copies X[Mask] to Out, if it has a value."));
+  r.Add(OpDef<SelectOutput>("select_output",
+                            "Copies X, if it has a value, to Out[Mask]."));
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,33 @@
+#ifndef PADDLE_OPS_OPERATORS_MATH_AXIS_SPLIT_H_
+#define PADDLE_OPS_OPERATORS_MATH_AXIS_SPLIT_H_
+
+#include <algorithm>
+#include <cstdint>
+
+#include "paddle_ops/framework/core/shape.h"
+#include "paddle_ops/operators/compute/reduce.h"
+
+namespace paddle_ops {
+
+// `shape` as [outer, extent, inner] around `axis`. Rank 0 counts as [1].
+inline compute::AxisSplit SplitAtAxis(const Shape& shape, int64_t axis) {
+  const int along = NormalizeAxis(axis, std::max(shape.rank(), 1));
+  if (shape.rank() == 0) return {};
+  return {shape.Product(0, along), shape[along],
+          shape.Product(along + 1, shape.rank())};
+}
+
+// Calls line(offset of its first element, its index) for each line along the
+// axis.
+template <class Line>
+void ForEachLine(const compute::AxisSplit& split, const Line& line) {
+  for (int64_t outer = 0; outer < split.outer; ++outer) {
+    for (int64_t inner = 0; inner < split.inner; ++inner)
+      line(outer * split.extent * split.inner + inner,
+           outer * split.inner + inner);
+  }
+}
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_OPERATORS_MATH_AXIS_SPLIT_H_

@@ -1,0 +1,316 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/math/axis_split.h"
+#include "paddle_ops/operators/math/scalar_math.h"
+#include "paddle_ops/operators/tensor/broadcast.h"
+
+namespace paddle_ops {
+namespace {
+
+struct Reduction {
+  struct Plan {
+    compute::StridedLoop<2> walk;  // Over the input and the result.
+    int64_t count = 1;             // Inputs for each result.
+    // Set if the reduced axes are neighbours.
+    std::optional<compute::AxisSplit> split;
+  };
+
+  Input x;
+  Output out;
+  Ints axes = {0};
+  bool keep_dim = false;
+  bool reduce_all = false;
+  bool scalar = false;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.Out("Out", out);
+    s.Attr("dim", axes).Alias("axis");
+    s.Attr("keep_dim", keep_dim).Alias("keepdim");
+    s.Attr("reduce_all", reduce_all).Alias("asvector");
+  }
+  void Bind(BindContext& c) { scalar = c.DeclaresScalar("Out"); }
+  Plan InferAs(InferContext& c, DType dtype) const {
+    const Shape& whole = c[x].shape();
+    std::array<bool, Shape::kMaxRank> reduced{};
+    reduced.fill(reduce_all || axes.empty());
+    for (size_t i = 0; i < axes.size() && !reduce_all; ++i)
+      reduced[NormalizeAxis(axes[i], std::max(whole.rank(), 1))] = true;
+    Shape kept = whole;
+    Shape shape;
+    Plan plan{.split = compute::AxisSplit()};
+    for (int i = 0; i < whole.rank(); ++i) {
+      if (reduced[i]) plan.count *= std::exchange(kept[i], 1);
+      if (!reduced[i] || keep_dim) shape.push_back(kept[i]);
+      if (!plan.split || whole[i] == 1) continue;
+      compute::AxisSplit& split = *plan.split;
+      (reduced[i]          ? split.extent
+       : split.extent == 1 ? split.outer
+                           : split.inner) *= whole[i];
+      if (reduced[i] && split.inner != 1) plan.split.reset();
+    }
+    TensorMeta meta(dtype, shape.rank() == 0 && whole.rank() > 0 && !scalar
+                               ? Shape{1}
+                               : shape);
+    if (!reduced[0]) meta.ShareLod(c[x]);
+    c.Set(out, meta);
+    plan.walk = BroadcastLoop(whole, kept);
+    return plan;
+  }
+
+  template <class T, class Total, class Combine>
+  Total* Accumulate(KernelContext& c, const Plan& plan, Total first,
+                    const Combine& combine) const {
+    auto* totals = c.Scratch<Total>(c[out].numel());
+    std::fill_n(totals, c[out].numel(), first);
+    const T* in = c.Read<T>(x);
+    plan.walk.ForEach(0, plan.walk.size(), [&](const auto& at) {
+      totals[at[1]] = combine(totals[at[1]], static_cast<Total>(in[at[0]]));
+    });
+    return totals;
+  }
+};
+
+struct Reduce : Reduction {
+  enum class Kind { kSum, kMean, kProduct, kMax, kMin, kAny, kAll };
+
+  explicit Reduce(Kind kind, bool all = false) : kind(kind) {
+    reduce_all = all;
+  }
+
+  Kind kind;
+  DType out_dtype = DType::kUndefined;
+  bool widens = false;
+
+  void Describe(Schema& s) {
+    Reduction::Describe(s);
+    s.Attr("out_dtype", out_dtype);
+  }
+  void Bind(BindContext& c) {
+    Reduction::Bind(c);
+    const VarDesc* result = c.Declared(c.desc().Output("Out"));
+    widens = kind == Kind::kSum &&
+             (result == nullptr || result->dtype != DType::kInt32);
+  }
+  Plan Infer(InferContext& c) const {
+    DType dtype = c[x].dtype();
+    if (kind == Kind::kAny || kind == Kind::kAll) {
+      dtype = DType::kBool;
+    } else if (out_dtype != DType::kUndefined) {
+      dtype = out_dtype;
+    } else if (widens && (dtype == DType::kBool || dtype == DType::kInt32)) {
+      dtype = DType::kInt64;
+    }
+    const Plan plan = InferAs(c, dtype);
+    Require(plan.count > 0 || (kind != Kind::kMax && kind != Kind::kMin),
+            "there is no element to choose from");
+    return plan;
+  }
+  template <class T>
+  void Run(KernelContext& c, const Plan& plan) const {
+    if constexpr (std::is_same_v<T, float>) {
+      if (plan.split && kind <= Kind::kMean &&
+          c[out].dtype() == DType::kFloat32) {
+        compute::ScaledSum(
+            *plan.split, c.Read<T>(x),
+            kind == Kind::kMean ? 1 / static_cast<float>(plan.count) : 1,
+            c.Write<T>(out),
+            c.Scratch<T>(compute::ScaledSumScratch(*plan.split)), c.pool());
+        return;
+      }
+    }
+    using Total = std::conditional_t<kIsFloat<T>, double, int64_t>;
+    using Limits = std::numeric_limits<Total>;
+    constexpr Total kTop = kIsFloat<T> ? Limits::infinity() : Limits::max();
+    constexpr Total kBottom = kIsFloat<T> ? -Limits::infinity() : Limits::min();
+    // Summing floats into an integer truncates each of them first.
+    const bool truncates = kIsFloat<T> && IsInteger(c[out].dtype());
+    const Total first = kind == Kind::kMax                             ? kBottom
+                        : kind == Kind::kMin                           ? kTop
+                        : kind == Kind::kProduct || kind == Kind::kAll ? 1
+                                                                       : 0;
+    Total* totals =
+        Accumulate<T>(c, plan, first, [&](Total total, Total value) -> Total {
+          switch (kind) {
+            case Kind::kProduct:
+              return Multiply(total, value);
+            case Kind::kMax:
+              return Maximum(total, value);
+            case Kind::kMin:
+              return Minimum(total, value);
+            case Kind::kAny:
+              return total != 0 || value != 0;
+            case Kind::kAll:
+              return total != 0 && value != 0;
+            default:
+              return Add(total, truncates
+                                    ? static_cast<Total>(std::trunc(value))
+                                    : value);
+          }
+        });
+    for (int64_t i = 0; kind == Kind::kMean && i < c[out].numel(); ++i)
+      totals[i] = Divide(totals[i], static_cast<Total>(plan.count));
+    Store(c, totals);
+  }
+  template <class Total>
+  void Store(KernelContext& c, const Total* totals) const {
+    VisitDType(c[out].dtype(), [&]<class To>(To) {
+      std::transform(totals, totals + c[out].numel(), c.Write<To>(out),
+                     ConvertElement<To, Total>);
+    });
+  }
+};
+
+struct PNorm : Reduction {
+  PNorm() { axes = {-1}; }
+
+  double order = 2;
+
+  void Describe(Schema& s) {
+    Reduction::Describe(s);
+    s.Attr("porder", order);
+  }
+  Plan Infer(InferContext& c) const { return InferAs(c, c[x].dtype()); }
+  template <class T>
+  void Run(KernelContext& c, const Plan& plan) const {
+    const bool is_extreme = std::isinf(order);
+    const double* totals = Accumulate<T>(
+        c, plan, is_extreme && order < 0 ? -order : 0.0,
+        [&](double total, double value) {
+          if (is_extreme)
+            return order > 0 ? Maximum(total, std::abs(value))
+                             : Minimum(total, std::abs(value));
+          return total + (order == 0 ? static_cast<double>(value != 0)
+                                     : Power(std::abs(value), order));
+        });
+    std::transform(
+        totals, totals + c[out].numel(), c.Write<T>(out), [&](double total) {
+          return static_cast<T>(
+              is_extreme || order == 0 ? total : std::pow(total, 1 / order));
+        });
+  }
+};
+
+struct LogSumExp : Reduction {
+  Plan Infer(InferContext& c) const { return InferAs(c, c[x].dtype()); }
+  template <class T>
+  void Run(KernelContext& c, const Plan& plan) const {
+    const double* totals = Accumulate<T>(
+        c, plan, -std::numeric_limits<double>::infinity(),
+        [](double total, double value) {
+          const double top = Maximum(total, value);
+          return std::isinf(top)
+                     ? top
+                     : top + std::log1p(std::exp(-std::abs(total - value)));
+        });
+    std::transform(totals, totals + c[out].numel(), c.Write<T>(out),
+                   ConvertElement<T, double>);
+  }
+};
+
+struct Cumsum {
+  Input x;
+  Output out;
+  int axis = -1;
+  bool flatten = false;
+  bool exclusive = false;
+  bool reverse = false;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.Out("Out", out).MayReuse(x);
+    s.Attr("axis", axis);
+    s.Attr("flatten", flatten);
+    s.Attr("exclusive", exclusive);
+    s.Attr("reverse", reverse);
+  }
+  compute::AxisSplit Infer(InferContext& c) const {
+    const Shape shape = flatten ? Shape{c[x].numel()} : c[x].shape();
+    c.Set(out, c[x].dtype(), shape, x);
+    return SplitAtAxis(shape, flatten ? 0 : axis);
+  }
+  template <class T>
+  void Run(KernelContext& c, const compute::AxisSplit& split) const {
+    ForEachLine(split, [&, in = c.Read<T>(x), result = c.Write<T>(out)](
+                           int64_t first, int64_t /*line*/) {
+      T total = 0;
+      for (int64_t i = 0; i < split.extent; ++i) {
+        const int64_t at =
+            first + (reverse ? split.extent - 1 - i : i) * split.inner;
+        const T before = std::exchange(total, Add(total, in[at]));
+        result[at] = exclusive ? before : total;
+      }
+    });
+  }
+};
+
+struct Sum {
+  Inputs x;
+  Output out;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.Out("Out", out);
+  }
+  void Infer(InferContext& c) const {
+    // Empty inputs are left out.
+    const Input first = *std::max_element(
+        x.begin(), x.end(),
+        [&](Input a, Input b) { return c[a].numel() < c[b].numel(); });
+    for (const Input term : x) {
+      c.RequireSameDType(first, term);
+      Require(c[term].numel() == 0 || c[term].shape() == c[first].shape() ||
+                  c[first].numel() == 1,
+              "the inputs must have the same shape");
+    }
+    c.Set(out, c[first]);
+  }
+  template <class T>
+  void Run(KernelContext& c) const {
+    T* total = c.Write<T>(out);
+    c.device().Fill(total, c[out].numel(), T{0});
+    for (const Input term : x)
+      std::transform(total, total + c[term].numel(), c.Read<T>(term), total,
+                     Add<T>);
+  }
+};
+
+}  // namespace
+
+void RegisterReduce(OpRegistry& r) {
+  using enum Reduce::Kind;
+  const auto add = [&](const char* type, const char* what, const Reduce& op) {
+    r.Add(OpDef<Reduce>(type,
+                        StrCat(what,
+                               " over the axes in dim, or over all. A full "
+                               "reduction has the declared rank, 0 or 1."),
+                        op)
+              .Kernels(kEveryType));
+  };
+  add("reduce_sum", "The sum", Reduce(kSum));
+  add("reduce_mean", "The mean", Reduce(kMean));
+  add("mean", "The mean", Reduce(kMean, true));
+  add("reduce_prod", "The product", Reduce(kProduct));
+  add("reduce_max", "The maximum", Reduce(kMax));
+  add("reduce_min", "The minimum", Reduce(kMin));
+  add("reduce_any", "Whether any is true", Reduce(kAny));
+  add("reduce_all", "Whether each is true", Reduce(kAll));
+  r.Add(OpDef<PNorm>("p_norm", "The vector norm of order porder.", PNorm())
+            .Kernels(kFloats));
+  r.Add(OpDef<LogSumExp>("logsumexp", "log(sum(exp(x))), without overflow.")
+            .Kernels(kFloats));
+  r.Add(
+      OpDef<Cumsum>("cumsum", "Running sums along an axis.").Kernels(kNumbers));
+  r.Add(
+      OpDef<Sum>("sum", "The sum of tensors of one shape.").Kernels(kNumbers));
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,148 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <numeric>
+
+#include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/math/axis_split.h"
+
+namespace paddle_ops {
+namespace {
+
+using compute::AxisSplit;
+
+// A total order, in which NaN is the largest.
+template <class T>
+bool Less(T a, T b) {
+  return a < b || (std::isnan(b) && !std::isnan(a));
+}
+
+struct ArgExtreme {
+  bool largest = true;
+  Input x;
+  Output out;
+  int64_t axis = 0;
+  bool keepdims = false;
+  bool flatten = false;
+  DType dtype = DType::kInt64;
+  bool scalar = false;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.Out("Out", out);
+    s.Attr("axis", axis);
+    s.Attr("keepdims", keepdims);
+    s.Attr("flatten", flatten);
+    s.Attr("dtype", dtype);
+  }
+  void Bind(BindContext& c) { scalar = c.DeclaresScalar("Out"); }
+  AxisSplit Infer(InferContext& c) const {
+    const AxisSplit split = flatten ? AxisSplit{1, c[x].numel(), 1}
+                                    : SplitAtAxis(c[x].shape(), axis);
+    Require(split.extent > 0, "there is no element to choose from");
+    Require(dtype == DType::kUndefined || dtype == DType::kInt32 ||
+                dtype == DType::kInt64,
+            "dtype must be int32 or int64");
+    Shape shape;
+    for (int i = 0; i < c[x].rank(); ++i) {
+      const bool reduced = flatten || i == NormalizeAxis(axis, c[x].rank());
+      if (!reduced || keepdims) shape.push_back(reduced ? 1 : c[x].dim(i));
+    }
+    c.Set(out, dtype == DType::kInt32 ? dtype : DType::kInt64,
+          shape.rank() == 0 && !scalar ? Shape{1} : shape);
+    return split;
+  }
+  template <class T>
+  void Run(KernelContext& c, const AxisSplit& split) const {
+    ForEachLine(split, [&, in = c.Read<T>(x)](int64_t first, int64_t line) {
+      int64_t best = 0;
+      T extreme = in[first];
+      for (int64_t i = 1; i < split.extent; ++i) {
+        const T value = in[first + i * split.inner];
+        if (largest ? value > extreme : value < extreme) {
+          best = i;
+          extreme = value;
+        }
+      }
+      if (dtype == DType::kInt32) {
+        c.Write<int32_t>(out)[line] = static_cast<int32_t>(best);
+      } else {
+        c.Write<int64_t>(out)[line] = best;
+      }
+    });
+  }
+};
+
+// Equal elements keep their order.
+struct Sort {
+  bool is_top_k = false;
+  bool descending = false;
+  Input x;
+  Output out;
+  Output indices;
+  int64_t k = 1;
+  int axis = -1;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.Out("Out", out);
+    s.Out("Indices", indices);
+    if (is_top_k) s.Attr("k", k).From({"K"});
+    s.Attr("axis", axis);
+    s.Attr(is_top_k ? "largest" : "descending", descending);
+  }
+  AxisSplit Infer(InferContext& c) const {
+    const AxisSplit split = SplitAtAxis(c[x].shape(), axis);
+    Shape shape = c[x].shape();
+    Require(!is_top_k || (k >= 0 && k <= split.extent), "k is ", k,
+            ", but there are ", split.extent, " elements");
+    if (is_top_k && shape.rank() > 0)
+      shape[NormalizeAxis(axis, shape.rank())] = k;
+    c.Set(out, c[x].dtype(), shape, x);
+    c.Set(indices, DType::kInt64, shape, x);
+    return split;
+  }
+  template <class T>
+  void Run(KernelContext& c, const AxisSplit& split) const {
+    const int64_t count = is_top_k && c[x].rank() > 0 ? k : split.extent;
+    auto* order = c.Scratch<int64_t>(split.extent);
+    ForEachLine(split, [&](int64_t first, int64_t line) {
+      const T* in = c.Read<T>(x) + first;
+      std::iota(order, order + split.extent, 0);
+      std::partial_sort(order, order + count, order + split.extent,
+                        [&](int64_t a, int64_t b) {
+                          const T low = in[(descending ? b : a) * split.inner];
+                          const T high = in[(descending ? a : b) * split.inner];
+                          return Less(low, high) || (!Less(high, low) && a < b);
+                        });
+      for (int64_t i = 0; i < count; ++i) {
+        const int64_t at =
+            (line / split.inner * count + i) * split.inner + line % split.inner;
+        c.Write<T>(out)[at] = in[order[i] * split.inner];
+        c.Write<int64_t>(indices)[at] = order[i];
+      }
+    });
+  }
+};
+
+}  // namespace
+
+void RegisterSort(OpRegistry& r) {
+  constexpr Types<uint8_t, int16_t, int32_t, int64_t, Half, float, double>
+      kOrdered;
+  r.Add(OpDef<ArgExtreme>("arg_max", "The index of the first maximum.")
+            .Kernels(kOrdered));
+  r.Add(OpDef<ArgExtreme>("arg_min", "The index of the first minimum.", {false})
+            .Kernels(kOrdered));
+  for (const char* type : {"top_k", "top_k_v2"}) {
+    r.Add(OpDef<Sort>(
+              type,
+              "The k largest or smallest elements, sorted, and their indices.",
+              {true, true})
+              .Kernels(kNumbers));
+  }
+  r.Add(OpDef<Sort>("argsort", "A stable sort, and its indices.")
+            .Kernels(kNumbers));
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,176 @@
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+
+#include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/compute/conv2d.h"
+#include "paddle_ops/operators/compute/general_conv.h"
+#include "paddle_ops/operators/compute/transpose2d.h"
+#include "paddle_ops/operators/math/activation_rules.h"
+#include "paddle_ops/operators/nn/conv_geometry.h"
+#include "paddle_ops/operators/nn/residual.h"
+
+namespace paddle_ops {
+namespace {
+
+using compute::ConvShape;
+
+struct ConvBase {
+  ConvGeometry geometry;
+  Input input;
+  Input filter;
+  Output output;
+  std::shared_ptr<const compute::Conv2d> packed;
+
+  void Describe(Schema& s) {
+    s.In("Input", input);
+    s.In("Filter", filter);
+    s.Out("Output", output);
+    geometry.Describe(s);
+  }
+  std::shared_ptr<const compute::Conv2d> Pack(const ConvShape& shape,
+                                              const float* data) const {
+    return geometry.transposed ? compute::PackTransposedConv2d(shape, data)
+                               : compute::PackConv2d(shape, data);
+  }
+  void Prepare(PrepareContext& c) {
+    const Tensor* constant = c.Constant(filter);
+    if (constant == nullptr || constant->dtype() != DType::kFloat32 ||
+        geometry.rank != 2)
+      return;
+    packed =
+        Pack(geometry.FromFilter(constant->shape()), constant->data<float>());
+    c.Release(filter);
+  }
+  ConvShape Resolve(InferContext& c) const {
+    c.RequireSameDType(input, filter);
+    return geometry.Resolve(c[input].shape(), c[filter].shape());
+  }
+  void RunChannelsLast(KernelContext& c, const ConvShape& shape,
+                       const compute::Epilogue& epilogue, float* out) const {
+    const auto unpacked = packed ? nullptr : Pack(shape, c.Read<float>(filter));
+    const compute::Conv2d& conv = packed ? *packed : *unpacked;
+    const bool channels_first = !geometry.layout.channels_last();
+    conv.Run(shape, c.Read<float>(input), channels_first, epilogue, out,
+             c.Scratch<float>(
+                 conv.ScratchSize(shape, channels_first, c.pool().size())),
+             c.pool());
+  }
+};
+
+template <class T>
+void SwapLastTwoAxes(const T* in, int64_t batch, int64_t rows, int64_t columns,
+                     T* out) {
+  for (int64_t i = 0; i < batch * rows; ++i) {
+    for (int64_t j = 0; j < columns; ++j)
+      out[(i / rows * columns + j) * rows + i % rows] = in[i * columns + j];
+  }
+}
+
+struct Conv : ConvBase {
+  void Describe(Schema& s) {
+    ConvBase::Describe(s);
+    s.Unused({"Bias"});
+  }
+  ConvShape Infer(InferContext& c) const {
+    const ConvShape shape = Resolve(c);
+    c.Set(output, c[input].dtype(),
+          geometry.OutputShape(shape, geometry.layout.channels_last()));
+    c.SetFlops(geometry.Flops(shape));
+    return shape;
+  }
+  template <class T>
+  void Run(KernelContext& c, const ConvShape& shape) const {
+    if (shape.batch == 0) return;
+    const bool channels_last = geometry.layout.channels_last();
+    T* out = c.Write<T>(output);
+    if constexpr (std::is_same_v<T, float>) {
+      if (geometry.rank == 2) {
+        AlignedArray<float> pixels(channels_last ? 0 : c[output].numel());
+        RunChannelsLast(c, shape, {}, channels_last ? out : pixels.data());
+        if (!channels_last)
+          compute::TransposeBatched(pixels.data(), shape.batch,
+                                    shape.out_pixels(), shape.out_channels, out,
+                                    c.pool());
+        return;
+      }
+    }
+    const auto convolve = geometry.transposed
+                              ? compute::GeneralTransposedConv<T>
+                              : compute::GeneralConv<T>;
+    if (!channels_last)
+      return convolve(shape, c.Read<T>(input), c.Read<T>(filter), out,
+                      c.pool());
+    T* planes = c.Scratch<T>(c[input].numel() + c[output].numel());
+    SwapLastTwoAxes(c.Read<T>(input), shape.batch, shape.in_pixels(),
+                    shape.in_channels, planes);
+    convolve(shape, planes, c.Read<T>(filter), planes + c[input].numel(),
+             c.pool());
+    SwapLastTwoAxes(planes + c[input].numel(), shape.batch, shape.out_channels,
+                    shape.out_pixels(), out);
+  }
+};
+
+struct FusedConv : ConvBase {
+  struct Plan {
+    ConvShape shape;
+    ResidualPlan residual;
+  };
+
+  Input bias;
+  Input residual;
+  compute::Activation activation;
+
+  void Describe(Schema& s) {
+    ConvBase::Describe(s);
+    s.In("Bias", bias).Optional();
+    s.In("Residual", residual).Optional();
+    DescribeActivation(s, activation);
+  }
+  Plan Infer(InferContext& c) const {
+    const ConvShape shape = Resolve(c);
+    Require(!bias || c[bias].numel() == shape.out_channels,
+            "Bias must have one value for each channel");
+    const Plan plan{
+        shape, PlanResidual(c, geometry.OutputShape(shape, true), residual)};
+    c.Set(output, DType::kFloat32, plan.residual.result);
+    c.SetFlops(geometry.Flops(shape));
+    return plan;
+  }
+  void Run(KernelContext& c, const Plan& plan) const {
+    RunWithResidual(c, plan.residual,
+                    {c.Read<float>(bias), c.Read<float>(residual), activation},
+                    output, [&](const compute::Epilogue& epilogue, float* out) {
+                      RunChannelsLast(c, plan.shape, epilogue, out);
+                    });
+  }
+};
+
+}  // namespace
+
+void RegisterConv(OpRegistry& r) {
+  const auto add = [&](const char* type, int rank, bool transposed) {
+    const char* summary =
+        transposed
+            ? "Transposed convolution. Filter is [in, out / groups, ...]."
+            : "Convolution. Filter is [out, in / groups, ...].";
+    r.Add(OpDef<Conv>(type, summary, {{{rank, transposed}}}).Kernels(kFloats));
+  };
+  add("conv2d", 2, false);
+  add("depthwise_conv2d", 2, false);
+  add("conv3d", 3, false);
+  add("conv2d_transpose", 2, true);
+  add("depthwise_conv2d_transpose", 2, true);
+  add("conv3d_transpose", 3, true);
+  for (const bool transposed : {false, true}) {
+    r.Add(OpDef<FusedConv>(
+              transposed ? "fused_conv2d_transpose" : "fused_conv2d",
+              "activation(convolution + Bias + Residual) post_scale + "
+              "post_shift. data_format is the input's; Output is always NHWC.",
+              {{{2, transposed}}})
+              .SharedKernel(DType::kFloat32)
+              .Internal());
+  }
+}
+
+}  // namespace paddle_ops

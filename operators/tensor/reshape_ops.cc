@@ -1,0 +1,198 @@
+// Operators that keep the elements in order.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <numeric>
+#include <string>
+#include <utility>
+
+#include "paddle_ops/framework/op.h"
+
+namespace paddle_ops {
+namespace {
+
+struct Reshaping {
+  Input x;
+  Output out;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.Out("Out", out).MayReuse(x);
+  }
+  void SetShape(InferContext& c, const Shape& shape) const {
+    Require(shape.NumElements() == c[x].numel(), "cannot reshape ",
+            c[x].shape(), " to ", shape);
+    c.Set(out, c[x].dtype(), shape, x);
+  }
+  void Run(KernelContext& c) const {
+    c.device().Copy(c.WriteBytes(out), c.ReadBytes(x), c[x].bytes());
+  }
+};
+
+struct Reshape : Reshaping {
+  Ints dims;
+
+  void Describe(Schema& s) {
+    Reshaping::Describe(s);
+    s.Attr("shape", dims).From({"ShapeTensor", "Shape"});
+  }
+  void Infer(InferContext& c) const {
+    Shape shape(dims);
+    const bool is_empty = c[x].numel() == 0;
+    int inferred = -1;
+    for (int i = 0; i < shape.rank(); ++i) {
+      if (shape[i] == -1) {
+        Require(std::exchange(inferred, i) < 0, "shape ", dims,
+                " has more than one -1");
+        shape[i] = 1;
+      } else if (shape[i] == 0) {
+        Require(i < c[x].rank() || is_empty, "shape ", dims,
+                " copies a dim that X lacks");
+        if (i < c[x].rank()) shape[i] = c[x].dim(i);
+      }
+    }
+    if (inferred >= 0) {
+      const int64_t known = shape.NumElements();
+      Require(known == 0 || c[x].numel() % known == 0, "cannot reshape ",
+              c[x].shape(), " to ", dims);
+      // Where both sides have a 0, the other dims decide.
+      const auto others = [](const Shape& s) {
+        return std::accumulate(
+            s.begin(), s.end(), int64_t{1},
+            [](int64_t a, int64_t b) { return a * std::max<int64_t>(b, 1); });
+      };
+      shape[inferred] = known > 0 ? c[x].numel() / known
+                                  : others(c[x].shape()) / others(shape);
+    }
+    // With no elements, a 0 may be meant as it is written.
+    SetShape(c, is_empty && inferred < 0 && shape.NumElements() != 0
+                    ? Shape(dims)
+                    : shape);
+  }
+};
+
+struct Squeeze : Reshaping {
+  Ints axes;
+  bool keeps_one_dim = false;
+
+  void Describe(Schema& s) {
+    Reshaping::Describe(s);
+    s.Attr("axes", axes);
+  }
+  void Bind(BindContext& c) {
+    keeps_one_dim = c.IsOlderThan(2, 5) && !c.DeclaresScalar("Out");
+  }
+  void Infer(InferContext& c) const {
+    const int rank = c[x].rank();
+    std::array<bool, Shape::kMaxRank> listed{};
+    for (const int64_t axis : axes)
+      listed[NormalizeAxis(axis, std::max(rank, 1))] = true;
+    Shape shape;
+    for (int i = 0; i < rank; ++i) {
+      if (c[x].dim(i) != 1 || !(axes.empty() || listed[i]))
+        shape.push_back(c[x].dim(i));
+    }
+    SetShape(c, shape.rank() == 0 && keeps_one_dim ? Shape{1} : shape);
+  }
+};
+
+struct Unsqueeze : Reshaping {
+  Ints axes;
+  Ints tensor_axes;
+
+  void Describe(Schema& s) {
+    Reshaping::Describe(s);
+    s.Attr("axes", axes);
+    s.Attr("tensor_axes", tensor_axes).From({"AxesTensorList", "AxesTensor"});
+  }
+  void Infer(InferContext& c) const {
+    Shape shape = c[x].shape();
+    for (const int64_t axis : axes.empty() ? tensor_axes : axes)
+      shape.Insert(NormalizeAxis(axis, shape.rank() + 1), 1);
+    SetShape(c, shape);
+  }
+};
+
+struct Flatten : Reshaping {
+  int axis = 1;
+
+  void Describe(Schema& s) {
+    Reshaping::Describe(s);
+    s.Attr("axis", axis);
+  }
+  void Infer(InferContext& c) const {
+    const Shape& shape = c[x].shape();
+    Require(axis >= 0 && axis <= shape.rank(), "axis ", axis,
+            " is out of range for rank ", shape.rank());
+    SetShape(c, {shape.Product(0, axis), shape.Product(axis, shape.rank())});
+  }
+};
+
+struct FlattenRange : Reshaping {
+  int start_axis = 1;
+  int stop_axis = 1;
+
+  void Describe(Schema& s) {
+    Reshaping::Describe(s);
+    s.Attr("start_axis", start_axis);
+    s.Attr("stop_axis", stop_axis);
+  }
+  void Infer(InferContext& c) const {
+    Shape shape = c[x].rank() == 0 ? Shape{1} : c[x].shape();
+    const int start = NormalizeAxis(start_axis, shape.rank());
+    const int stop = NormalizeAxis(stop_axis, shape.rank());
+    Require(start <= stop, "start_axis is after stop_axis");
+    shape[start] = shape.Product(start, stop + 1);
+    for (int i = start; i < stop; ++i) shape.Erase(start + 1);
+    SetShape(c, shape);
+  }
+};
+
+struct Cast {
+  Input x;
+  Output out;
+  DType out_dtype = DType::kFloat32;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.Out("Out", out);
+    s.Attr("out_dtype", out_dtype).Required();
+  }
+  void Infer(InferContext& c) const { c.Set(out, out_dtype, c[x].shape(), x); }
+  template <class From>
+  void Run(KernelContext& c) const {
+    const From* from = c.Read<From>(x);
+    VisitDType(out_dtype, [&]<class To>(To) {
+      std::transform(from, from + c[x].numel(), c.Write<To>(out),
+                     [](From value) { return ConvertElement<To>(value); });
+    });
+  }
+};
+
+}  // namespace
+
+void RegisterReshape(OpRegistry& r) {
+  for (const std::string suffix : {"", "2"}) {
+    r.Add(OpDef<Reshape>("reshape" + suffix,
+                         "X under another shape, in which 0 copies a dim and "
+                         "-1 is inferred.")
+              .AnyDType());
+    r.Add(OpDef<Squeeze>("squeeze" + suffix,
+                         "Removes the listed dims that are 1, or all that are.")
+              .AnyDType());
+    r.Add(OpDef<Unsqueeze>("unsqueeze" + suffix,
+                           "Inserts dims of 1, one after another.")
+              .AnyDType());
+    r.Add(OpDef<Flatten>("flatten" + suffix, "X as a matrix, split at axis.")
+              .AnyDType());
+  }
+  r.Add(OpDef<FlattenRange>("flatten_contiguous_range",
+                            "Merges the dims from start_axis to stop_axis.")
+            .AnyDType());
+  r.Add(OpDef<Cast>("cast",
+                    "Converts to out_dtype. Floats truncate towards zero.")
+            .Kernels(kEveryType));
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,245 @@
+// Operators whose result is a strided view of the input, copied out.
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/compute/strided_copy.h"
+#include "paddle_ops/operators/tensor/broadcast.h"
+
+namespace paddle_ops {
+namespace {
+
+using compute::DenseStrides;
+using compute::StridedCopy;
+using compute::Strides;
+
+struct View {
+  Input x;
+  Output out;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.Out("Out", out);
+  }
+  void Run(KernelContext& c, const StridedCopy& copy) const {
+    copy.Run(c.WriteBytes(out), c.ReadBytes(x), SizeOf(c[x].dtype()), c.pool());
+  }
+};
+
+// Reads an array of `dims` with its axes in this order.
+StridedCopy Permute(std::span<const int64_t> dims,
+                    std::span<const int64_t> order) {
+  const Strides dense = DenseStrides(dims);
+  Strides from{};
+  Shape permuted;
+  for (const int64_t axis : order) {
+    from[permuted.rank()] = dense[axis];
+    permuted.push_back(dims[axis]);
+  }
+  return {permuted, DenseStrides(permuted), from};
+}
+
+struct Transpose : View {
+  Ints axes;
+
+  void Describe(Schema& s) {
+    View::Describe(s);
+    s.Attr("axis", axes).Required();
+  }
+  StridedCopy Infer(InferContext& c) const {
+    const int rank = c[x].rank();
+    Require(std::ssize(axes) == rank, "axis ", axes,
+            " is not a permutation of ", rank, " dims");
+    Shape order;
+    Shape shape;
+    for (const int64_t axis : axes) {
+      const int from = NormalizeAxis(axis, rank);
+      Require(std::count(order.begin(), order.end(), from) == 0, "axis ", axes,
+              " is not a permutation of ", rank, " dims");
+      order.push_back(from);
+      shape.push_back(c[x].dim(from));
+    }
+    c.Set(out, c[x].dtype(), shape);
+    return Permute(c[x].shape(), order);
+  }
+};
+
+struct Shuffle : View {
+  enum class Kind { kPixels, kUnshufflePixels, kChannels };
+
+  Shuffle(Kind kind, const char* factor_name)
+      : kind(kind), factor_name(factor_name) {}
+
+  Kind kind;
+  const char* factor_name;
+  int64_t factor = 1;
+  bool channels_last = false;
+
+  void Describe(Schema& s) {
+    View::Describe(s);
+    s.Attr(factor_name, factor);
+    s.Choice("data_format", channels_last, {"NCHW", "NHWC"});
+  }
+  StridedCopy Infer(InferContext& c) const {
+    c.RequireRank(x, 4, "X");
+    const int64_t n = c[x].dim(0);
+    const int64_t channels = c[x].dim(channels_last ? 3 : 1);
+    const int64_t h = c[x].dim(channels_last ? 1 : 2);
+    const int64_t w = c[x].dim(channels_last ? 2 : 3);
+    const int64_t f = factor;
+    const auto divide = [&](int64_t dim, int64_t by) {
+      Require(f > 0 && dim % by == 0, factor_name, " ", f,
+              " does not divide the input");
+      return dim / by;
+    };
+    const auto set = [&](int64_t k, int64_t rows, int64_t columns) {
+      c.Set(out, c[x].dtype(),
+            channels_last ? Shape{n, rows, columns, k}
+                          : Shape{n, k, rows, columns});
+    };
+    if (kind == Kind::kChannels) {
+      const int64_t k = divide(channels, f);
+      set(channels, h, w);
+      return channels_last ? Permute(Shape{n * h * w, f, k}, Shape{0, 2, 1})
+                           : Permute(Shape{n, f, k, h * w}, Shape{0, 2, 1, 3});
+    }
+    if (kind == Kind::kPixels) {
+      const int64_t k = divide(channels, CheckedMul(f, f));
+      set(k, CheckedMul(h, f), CheckedMul(w, f));
+      return channels_last
+                 ? Permute(Shape{n, h, w, k, f, f}, Shape{0, 1, 4, 2, 5, 3})
+                 : Permute(Shape{n, k, f, f, h, w}, Shape{0, 1, 4, 2, 5, 3});
+    }
+    set(CheckedMul(channels, CheckedMul(f, f)), divide(h, f), divide(w, f));
+    return channels_last ? Permute(Shape{n, h / f, f, w / f, f, channels},
+                                   Shape{0, 1, 3, 5, 2, 4})
+                         : Permute(Shape{n, channels, h / f, f, w / f, f},
+                                   Shape{0, 1, 3, 5, 2, 4});
+  }
+};
+
+struct Flip : View {
+  Ints axes;
+
+  void Describe(Schema& s) {
+    View::Describe(s);
+    s.Attr("axis", axes).Alias("dims").Required();
+  }
+  StridedCopy Infer(InferContext& c) const {
+    const Strides dense = DenseStrides(c[x].shape());
+    Strides from = dense;
+    int64_t offset = 0;
+    for (const int64_t axis : axes) {
+      const int i = NormalizeAxis(axis, c[x].rank());
+      if (std::exchange(from[i], -dense[i]) > 0)
+        offset += (c[x].dim(i) - 1) * dense[i];
+    }
+    c.Set(out, c[x]);
+    return {c[x].shape(), dense, from, 0, offset};
+  }
+};
+
+struct Tile : View {
+  bool is_old = false;
+  Ints times;
+
+  void Describe(Schema& s) {
+    View::Describe(s);
+    if (is_old) {
+      s.Attr("expand_times", times)
+          .From({"ExpandTimes", "expand_times_tensor"});
+    } else {
+      s.Attr("repeat_times", times)
+          .From({"RepeatTimes", "repeat_times_tensor"});
+    }
+  }
+  StridedCopy Infer(InferContext& c) const {
+    const int rank = std::max(c[x].rank(), Shape(times).rank());
+    const Shape source = PadRank(c[x].shape(), rank);
+    const Shape counts = PadRank(Shape(times), rank);
+    Shape shape;
+    for (int i = 0; i < rank; ++i) {
+      Require(counts[i] >= 0, "a repeat count is negative");
+      shape.push_back(CheckedMul(source[i], counts[i]));
+    }
+    c.Set(out, c[x].dtype(), shape, x);
+    // Each axis becomes two: the repeats, and the input's own.
+    Ints dims;
+    Strides from{};
+    for (int i = 0; i < rank; ++i) {
+      dims.insert(dims.end(), {counts[i], source[i]});
+      from[2 * i + 1] = source.Product(i + 1, rank);
+    }
+    return shape.NumElements() == 0
+               ? StridedCopy(Shape{0}, {}, {})
+               : StridedCopy(dims, DenseStrides(dims), from);
+  }
+};
+
+struct Expand : View {
+  bool is_like = false;
+  Input like;
+  Ints dims;
+
+  void Describe(Schema& s) {
+    View::Describe(s);
+    if (is_like) {
+      s.In("Y", like).Alias("target_tensor").Optional().MetaOnly();
+      s.Attr("target_shape", dims);
+    } else {
+      s.Attr("shape", dims).From({"Shape", "expand_shapes_tensor"});
+    }
+  }
+  StridedCopy Infer(InferContext& c) const {
+    Shape shape = like ? c[like].shape() : Shape(dims);
+    Require(shape.rank() >= c[x].rank(), "cannot expand ", c[x].shape(), " to ",
+            shape);
+    const Shape source = PadRank(c[x].shape(), shape.rank());
+    for (int i = 0; i < shape.rank(); ++i) {
+      if (shape[i] == -1 && i >= shape.rank() - c[x].rank())
+        shape[i] = source[i];
+      Require(source[i] == 1 || source[i] == shape[i], "cannot expand ",
+              c[x].shape(), " to ", shape);
+    }
+    c.Set(out, c[x].dtype(), shape, x);
+    return {shape, DenseStrides(shape), compute::BroadcastStrides(source)};
+  }
+};
+
+}  // namespace
+
+void RegisterView(OpRegistry& r) {
+  using enum Shuffle::Kind;
+  for (const char* type : {"transpose", "transpose2"})
+    r.Add(OpDef<Transpose>(type, "Permutes the dims.").AnyDType());
+  for (const char* type : {"flip", "reverse"})
+    r.Add(OpDef<Flip>(type, "Reverses along the listed axes.").AnyDType());
+  r.Add(OpDef<Shuffle>("pixel_shuffle", "Moves channels into blocks of pixels.",
+                       {kPixels, "upscale_factor"})
+            .AnyDType());
+  r.Add(OpDef<Shuffle>("pixel_unshuffle",
+                       "Moves blocks of pixels into channels.",
+                       {kUnshufflePixels, "downscale_factor"})
+            .AnyDType());
+  r.Add(OpDef<Shuffle>("channel_shuffle", "Interleaves groups of channels.",
+                       {kChannels, "groups"})
+            .AnyDType());
+  r.Add(OpDef<Shuffle>("shuffle_channel", "Interleaves groups of channels.",
+                       {kChannels, "group"})
+            .AnyDType());
+  r.Add(OpDef<Tile>("tile", "Repeats X along each axis.").AnyDType());
+  r.Add(OpDef<Tile>("expand", "Repeats X along each axis.", {{}, true})
+            .AnyDType());
+  r.Add(OpDef<Expand>("expand_v2",
+                      "Broadcasts X to a shape, in which -1 keeps a dim.")
+            .AnyDType());
+  r.Add(OpDef<Expand>("expand_as_v2",
+                      "Broadcasts X to the shape of Y, or to target_shape.",
+                      {{}, true})
+            .AnyDType());
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,7 @@
+paddle_ops_glob(sources tools/runner)
+add_executable(paddle-ops ${sources})
+target_include_directories(paddle-ops PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(paddle-ops PRIVATE paddle_ops ${PADDLE_OPS_GLOG} gflags
+                      nlohmann_json::nlohmann_json)
+
+add_custom_target(product DEPENDS paddle-ops paddle_ops_static)

@@ -35,6 +35,7 @@ struct Value {
 
   VarDesc desc;
   bool declared = false;
+  bool is_layout_twin = false;  // Made by the layout pass.
   Region* owner = nullptr;
   bool fed = false;   // Set from outside before its block runs.
   bool kept = false;  // Read from outside after its block has run.

@@ -305,15 +305,22 @@ struct ShapeOf {
   Input x;
   Output out;
   DType dtype = DType::kInt32;
+  Ints order;  // From the layout pass: the axes to report.
 
   void Describe(Schema& s) {
+    s.Attr("order", order);
     s.In("Input", x).MetaOnly();
     s.Out("Out", out);
     s.Attr("dtype", dtype);
   }
-  void Infer(InferContext& c) const { c.Set(out, dtype, {c[x].rank()}); }
-  void Run(KernelContext& c) const {
-    const Shape& shape = c[x].shape();
+  Shape Infer(InferContext& c) const {
+    Shape shape = order.empty() ? c[x].shape() : Shape();
+    for (const int64_t axis : order)
+      shape.push_back(c[x].shape()[NormalizeAxis(axis, c[x].rank())]);
+    c.Set(out, dtype, {shape.rank()});
+    return shape;
+  }
+  void Run(KernelContext& c, const Shape& shape) const {
     if (dtype == DType::kInt64) {
       std::copy(shape.begin(), shape.end(), c.Write<int64_t>(out));
     } else {

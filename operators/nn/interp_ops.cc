@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/compute/resize.h"
+#include "paddle_ops/operators/nn/window.h"
+
+namespace paddle_ops {
+namespace {
+
+struct Interp {
+  enum class Method { kNearest, kLinear, kCubic };
+
+  Method method = Method::kNearest;
+  bool is_v2 = false;
+  Input x;
+  Output out;
+  DataLayout layout;
+  Ints size;
+  std::array<int64_t, 3> attr_size = {0, 0, 0};
+  Reals scale;
+  bool align_corners = true;
+  int align_mode = 1;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.Out("Out", out);
+    layout.Describe(s, "data_layout");
+    s.Attr("size", size).From({"SizeTensor", "OutSize"});
+    s.Attr("scale", scale).From({"Scale"});
+    s.Attr("out_d", attr_size[0]);
+    s.Attr("out_h", attr_size[1]);
+    s.Attr("out_w", attr_size[2]);
+    s.Attr("align_corners", align_corners);
+    s.Attr("align_mode", align_mode);
+  }
+  // Paddle ignores the scale beside SizeTensor, but not beside OutSize.
+  void Bind(BindContext& c) {
+    if (c.desc().Input("SizeTensor").empty()) return;
+    c.TakeTensorAttr("scale");
+    c.DropAttr("scale");
+    scale.clear();
+  }
+
+  // Positions are computed in float32, as in Paddle: for nearest, the rounding
+  // decides which pixel is taken.
+  compute::ResizeAxis Taps(int64_t in, int64_t count, float factor) const {
+    const auto real = [](int64_t value) { return static_cast<float>(value); };
+    float ratio = is_v2 && factor > 0 ? 1 / factor : real(in) / real(count);
+    if (align_corners) ratio = real(in - 1) / real(count - 1);
+    if (count == 1) ratio = 0;
+    compute::ResizeAxis axis{in,
+                             method == Method::kNearest  ? 1
+                             : method == Method::kLinear ? 2
+                                                         : 4,
+                             {},
+                             {}};
+    const auto add = [&](int64_t index, float weight) {
+      axis.indices.push_back(std::clamp<int64_t>(index, 0, in - 1));
+      axis.weights.push_back(weight);
+    };
+    for (int64_t i = 0; i < count; ++i) {
+      const float corner = ratio * real(i);
+      const auto centre =
+          static_cast<float>(ratio * (static_cast<double>(i) + 0.5) - 0.5);
+      if (method == Method::kNearest) {
+        add(ConvertElement<int64_t>(align_corners ? corner + 0.5 : corner), 1);
+        continue;
+      }
+      const bool is_cubic = method == Method::kCubic;
+      const float position = align_corners     ? corner
+                             : is_cubic        ? centre
+                             : align_mode == 0 ? std::max(centre, 0.0F)
+                                               : corner;
+      const int64_t left =
+          std::min(ConvertElement<int64_t>(std::floor(position)), in);
+      const float t = position - std::floor(position);
+      constexpr float kA = -0.75F;
+      const auto near = [](float d) {
+        return ((kA + 2) * d - (kA + 3)) * d * d + 1;
+      };
+      const auto far = [](float d) {
+        return ((kA * d - 5 * kA) * d + 8 * kA) * d - 4 * kA;
+      };
+      if (is_cubic) add(left - 1, far(t + 1));
+      add(left, is_cubic ? near(t) : 1 - t);
+      add(left + 1, is_cubic ? near(1 - t) : t);
+      if (is_cubic) add(left + 2, far(2 - t));
+    }
+    return axis;
+  }
+
+  compute::ResizeShape Infer(InferContext& c) const {
+    Shape shape = c[x].shape();
+    const int rank = shape.rank() - 2;
+    Require(rank >= 1 && rank <= (method == Method::kCubic ? 2 : 3),
+            "X cannot have rank ", shape.rank());
+    Require(size.empty() || std::ssize(size) == rank, "the size ", size,
+            " must have ", rank, " values");
+    Require(scale.size() <= 1 || std::ssize(scale) >= rank, "the scale ", scale,
+            " must have 1 or ", rank, " values");
+    const int64_t channels = shape[layout.channel_axis(shape.rank())];
+    compute::ResizeShape plan{
+        layout.channels_last() ? shape[0] : shape[0] * channels,
+        layout.channels_last() ? channels : 1};
+    for (int i = 0; i < rank; ++i) {
+      int64_t& extent = shape[layout.first_spatial_axis() + i];
+      const int64_t in = extent;
+      const float factor =
+          scale.empty() ? 0
+                        : static_cast<float>(scale[scale.size() == 1 ? 0 : i]);
+      extent = !size.empty() ? size[i]
+               : factor > 0
+                   ? ConvertElement<int64_t>(static_cast<float>(in) * factor)
+                   : attr_size[3 - rank + i];
+      Require(in > 0 && extent > 0 && extent <= (1 << 26),
+              "cannot resize an extent of ", in, " to ", extent);
+      plan.axes[3 - rank + i] = Taps(in, extent, factor);
+    }
+    c.Set(out, c[x].dtype(), shape, x);
+    return plan;
+  }
+  template <class T>
+  void Run(KernelContext& c, const compute::ResizeShape& plan) const {
+    if (c[out].shape() == c[x].shape()) {
+      c.device().Copy(c.WriteBytes(out), c.ReadBytes(x), c[x].bytes());
+    } else if (method == Method::kNearest) {
+      compute::ResizeNearest(plan, c.ReadBytes(x), c.WriteBytes(out), sizeof(T),
+                             c.pool());
+    } else if constexpr (std::is_floating_point_v<T>) {
+      compute::Resize(plan, c.Read<T>(x), c.Write<T>(out), c.pool());
+    } else {
+      auto* reals = c.Scratch<float>(c[out].numel());
+      compute::Resize(plan, c.Values<float>(x).data(), reals, c.pool());
+      std::transform(reals, reals + c[out].numel(), c.Write<T>(out),
+                     ConvertElement<T, float>);
+    }
+  }
+};
+
+}  // namespace
+
+void RegisterInterp(OpRegistry& r) {
+  using enum Interp::Method;
+  for (const auto& [name, method] : {std::pair("nearest", kNearest),
+                                     {"linear", kLinear},
+                                     {"bilinear", kLinear},
+                                     {"trilinear", kLinear},
+                                     {"bicubic", kCubic}}) {
+    for (const bool is_v2 : {false, true}) {
+      r.Add(OpDef<Interp>(StrCat(name, "_interp", is_v2 ? "_v2" : ""),
+                          "Resizes to size, or else by scale, or else to "
+                          "out_d, out_h and out_w.",
+                          {method, is_v2})
+                .Kernels(
+                    Types<uint8_t, int32_t, int64_t, Half, float, double>()));
+    }
+  }
+}
+
+}  // namespace paddle_ops

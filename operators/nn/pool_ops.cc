@@ -1,0 +1,183 @@
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+#include <vector>
+
+#include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/compute/pool.h"
+#include "paddle_ops/operators/compute/reduce.h"
+#include "paddle_ops/operators/nn/window.h"
+
+namespace paddle_ops {
+namespace {
+
+struct Pool {
+  int rank = 2;
+  Input x;
+  Output out;
+  bool is_max = true;
+  Ints ksize;
+  Ints strides;
+  Padding padding;
+  DataLayout layout;
+  bool global_pooling = false;
+  bool adaptive = false;
+  bool ceil_mode = false;
+  bool exclusive = true;
+  bool divides_by_kernel = false;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.Out("Out", out);
+    s.Choice("pooling_type", is_max, {"avg", "max"}).Required();
+    s.Attr("ksize", ksize);
+    s.Attr("strides", strides);
+    padding.Describe(s);
+    layout.Describe(s);
+    s.Attr("global_pooling", global_pooling);
+    s.Attr("adaptive", adaptive);
+    s.Attr("ceil_mode", ceil_mode);
+    s.Attr("exclusive", exclusive);
+  }
+  void Bind(BindContext& c) { divides_by_kernel = c.IsOlderThan(2, 0); }
+
+  std::vector<compute::PoolWindow> Windows(int axis, int64_t in) const {
+    if (global_pooling) return {{0, in, in}};
+    Require(!ksize.empty(), "ksize is missing");
+    const int64_t kernel = AxisValue(ksize, axis, rank, 1, "ksize");
+    std::vector<compute::PoolWindow> windows;
+    if (adaptive) {
+      for (int64_t i = 0; i < kernel; ++i) {
+        const int64_t begin = CheckedMul(i, in) / kernel;
+        const int64_t end = (CheckedMul(i + 1, in) + kernel - 1) / kernel;
+        windows.push_back({begin, end, end - begin});
+      }
+      return windows;
+    }
+    const int64_t stride = AxisValue(strides, axis, rank, 1, "strides");
+    const auto [before, after] =
+        padding.Resolve(axis, rank, in, kernel, stride);
+    // The division truncates towards zero, and models rely on that.
+    const int64_t count =
+        (in - kernel + before + after + (ceil_mode ? stride - 1 : 0)) / stride +
+        1;
+    Require(count > 0, "an extent of ", in, " is too small for a kernel of ",
+            kernel);
+    for (int64_t i = 0; i < count; ++i) {
+      const int64_t first = i * stride - before;
+      const int64_t begin = std::clamp<int64_t>(first, 0, in);
+      const int64_t end = std::clamp(first + kernel, begin, in);
+      windows.push_back({begin, end,
+                         exclusive ? end - begin
+                         : divides_by_kernel
+                             ? kernel
+                             : std::min(kernel, in + before - first)});
+    }
+    return windows;
+  }
+  compute::PoolShape Infer(InferContext& c) const {
+    c.RequireRank(x, rank + 2, "X");
+    Shape shape = c[x].shape();
+    const int64_t channels = shape[layout.channel_axis(rank + 2)];
+    compute::PoolShape plan{
+        .images = layout.channels_last() ? shape[0] : shape[0] * channels,
+        .channels = layout.channels_last() ? channels : 1,
+        .is_max = is_max};
+    plan.windows[0] = {{0, 1, 1}};
+    for (int i = 0; i < rank; ++i) {
+      int64_t& extent = shape[layout.first_spatial_axis() + i];
+      plan.in[3 - rank + i] = extent;
+      plan.windows[3 - rank + i] = Windows(i, extent);
+      extent = std::ssize(plan.windows[3 - rank + i]);
+    }
+    c.Set(out, c[x].dtype(), shape);
+    return plan;
+  }
+  static bool IsGlobalMean(const compute::PoolShape& plan) {
+    for (size_t i = 0; i < plan.in.size(); ++i) {
+      const compute::PoolWindow& window = plan.windows[i][0];
+      if (plan.windows[i].size() != 1 ||
+          window.end - window.begin != plan.in[i] ||
+          window.divisor != plan.in[i])
+        return false;
+    }
+    return !plan.is_max;
+  }
+  template <class T>
+  void Run(KernelContext& c, const compute::PoolShape& plan) const {
+    if constexpr (std::is_same_v<T, float>) {
+      if (IsGlobalMean(plan)) {
+        const compute::AxisSplit split{
+            plan.images, plan.in[0] * plan.in[1] * plan.in[2], plan.channels};
+        compute::ScaledSum(split, c.Read<T>(x),
+                           1 / static_cast<T>(split.extent), c.Write<T>(out),
+                           c.Scratch<T>(compute::ScaledSumScratch(split)),
+                           c.pool());
+        return;
+      }
+    }
+    compute::Pool(plan, c.Read<T>(x), c.Write<T>(out), c.pool());
+  }
+};
+
+struct MaxPoolWithIndex : Pool {
+  Output mask;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.Out("Out", out);
+    s.Out("Mask", mask);
+    s.Attr("ksize", ksize);
+    s.Attr("strides", strides);
+    s.Attr("paddings", padding.values);
+    s.Attr("global_pooling", global_pooling);
+    s.Attr("adaptive", adaptive);
+    s.Attr("ceil_mode", ceil_mode);
+  }
+  compute::PoolShape Infer(InferContext& c) const {
+    compute::PoolShape plan = Pool::Infer(c);
+    c.Set(mask, DType::kInt32,
+          {c[x].dim(0), c[x].dim(1), std::ssize(plan.windows[1]),
+           std::ssize(plan.windows[2])});
+    return plan;
+  }
+  template <class T>
+  void Run(KernelContext& c, const compute::PoolShape& plan) const {
+    T* values = c.Write<T>(out);
+    auto* indices = c.Write<int32_t>(mask);
+    for (int64_t image = 0; image < plan.images; ++image) {
+      const T* in = c.Read<T>(x) + image * plan.in[1] * plan.in[2];
+      for (const compute::PoolWindow& rows : plan.windows[1]) {
+        for (const compute::PoolWindow& columns : plan.windows[2]) {
+          int64_t best = -1;
+          for (int64_t row = rows.begin; row < rows.end; ++row) {
+            for (int64_t at = row * plan.in[2] + columns.begin;
+                 at < row * plan.in[2] + columns.end; ++at) {
+              if (best < 0 || in[at] > in[best]) best = at;
+            }
+          }
+          *values++ =
+              best < 0 ? std::numeric_limits<float>::lowest() : in[best];
+          *indices++ = static_cast<int32_t>(best);
+        }
+      }
+    }
+  }
+};
+
+}  // namespace
+
+void RegisterPool(OpRegistry& r) {
+  constexpr const char* kSummary =
+      "The maximum or the mean of each window. With adaptive, ksize is the "
+      "output's size.";
+  r.Add(OpDef<Pool>("pool2d", kSummary).Kernels(kFloats));
+  r.Add(OpDef<Pool>("pool3d", kSummary, {3}).Kernels(kFloats));
+  r.Add(OpDef<MaxPoolWithIndex>(
+            "max_pool2d_with_index",
+            "The maximum of each window, and its offset in the plane.")
+            .Kernels(kFloats));
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,42 @@
+// The rewrites that name operators.
+
+#ifndef PADDLE_OPS_OPERATORS_PASSES_PASSES_H_
+#define PADDLE_OPS_OPERATORS_PASSES_PASSES_H_
+
+#include <optional>
+#include <string>
+
+#include "paddle_ops/framework/transform/rewriter.h"
+
+namespace paddle_ops {
+
+// Removes copies, identities and pairs of transposes.
+void Simplify(Rewriter& rewriter);
+// Folds batch norm, bias, residual and activation into convolutions and
+// products with constant weights. Each convolution is then followed by a
+// transpose from channels-last.
+void FuseProducts(Rewriter& rewriter);
+// Moves those transposes past every operator that works in either layout.
+void SinkTransposes(Rewriter& rewriter);
+void SinkTransposesPast(Rewriter& rewriter, Node& node);
+
+// Their `axis` attributes.
+inline Ints ToChannelsFirst() { return {0, 3, 1, 2}; }
+inline Ints ToChannelsLast() { return {0, 2, 3, 1}; }
+
+inline OpDesc TransposeOp(const std::string& from, const std::string& to,
+                          const Ints& axes) {
+  return {"transpose2", {{"X", {from}}}, {{"Out", {to}}}, {{"axis", axes}}};
+}
+// Null unless the node is a transpose with constant axes.
+std::optional<Ints> TransposeAxes(const Node* node);
+// The name of a new variable for the channels-last form of `original`.
+std::string NewTwin(Graph& graph, const Node& user,
+                    const std::string& original);
+// The channels-last value that `value` is transposed from, if `reader` may read
+// that instead. It has rank 4.
+Value* ChannelsLastTwin(const Value& value, const Node& reader);
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_OPERATORS_PASSES_PASSES_H_

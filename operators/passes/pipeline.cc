@@ -1,0 +1,15 @@
+#include "paddle_ops/framework/transform/passes.h"
+#include "paddle_ops/operators/passes/passes.h"
+
+namespace paddle_ops {
+
+void Optimize(Graph& graph) {
+  Rewriter rewriter(graph);
+  for (const auto pass :
+       {SplitOverwrites, FoldConstants, RemoveDeadCode, Simplify, FuseProducts,
+        SinkTransposes, RemoveDeadCode, Simplify, RemoveDeadCode}) {
+    pass(rewriter);
+  }
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Checks formatting, Python and C++. It reads the compile commands of build/.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tools/setup.sh lint
+tools/build.sh build paddle_ops
+find platform framework operators tools tests examples \( -name '*.cc' -o -name '*.h' \) -print0 |
+  xargs -0 clang-format --dry-run --Werror
+python=$(tools/venv.sh lint mypy==2.5.0 ruff==0.17.8 numpy)
+"$python/ruff" check --quiet tools
+"$python/ruff" format --quiet --diff tools
+"$python/mypy" tools
+python3 tools/tidy.py build

@@ -1,0 +1,89 @@
+
+#include <algorithm>
+#include <chrono>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <optional>
+#include <string>
+
+#include "tools/runner/commands.h"
+#include "tools/runner/flags.h"
+#include "tools/runner/inputs.h"
+
+namespace paddle_ops::runner {
+namespace {
+
+template <class Work>
+double Milliseconds(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(
+             std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+// getrusage() would include the peak of the process that started this one.
+double PeakResidentMegabytes() {
+  std::ifstream status("/proc/self/status");
+  double kilobytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kilobytes;
+  }
+  return kilobytes / 1024;
+}
+
+Model Load(const std::string& path) {
+  if (!FLAGS_random_weights) return LoadModel(path, FLAGS_params);
+  Model model{LoadProgram(path).program};
+  model.parameters = MakeUpParameters(model.program);
+  return model;
+}
+
+}  // namespace
+
+void BenchCommand(const Strings& arguments) {
+  constexpr int kWarmUpRuns = 2;
+  Require(
+      !arguments.empty(),
+      "usage: paddle-ops bench MODEL [NAME=1x3x640x640 | NAME=FILE.npy ...]");
+  Require(FLAGS_runs > 0, "--runs must be positive");
+  std::optional<Predictor> predictor;
+  const double load_ms = Milliseconds(
+      [&] { predictor.emplace(Load(arguments[0]), OptionsFromFlags()); });
+  const auto inputs =
+      SetInputs(*predictor, {arguments.begin() + 1, arguments.end()}, true);
+  Profiler profiler;
+  const RunOptions options = RunOptionsFromFlags(profiler);
+  const auto run = [&](const RunOptions& with) {
+    return Milliseconds([&] {
+      for (const auto& [name, tensor] : inputs)
+        predictor->SetInput(name, tensor);
+      predictor->Run(with);
+    });
+  };
+  const double first_run_ms = run({options.timeout});
+  for (int i = 0; i < std::min(kWarmUpRuns, FLAGS_runs - 1); ++i)
+    run({options.timeout});
+  Reals times;
+  while (std::ssize(times) < FLAGS_runs) times.push_back(run(options));
+  std::sort(times.begin(), times.end());
+  const Json result = {
+      {"load_ms", load_ms},
+      {"first_run_ms", first_run_ms},
+      {"median_ms",
+       (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2},
+      {"p99_ms", times[(times.size() * 99 + 99) / 100 - 1]},
+      {"peak_rss_mb", PeakResidentMegabytes()}};
+  if (FLAGS_json) {
+    PrintJson(result);
+  } else {
+    for (const auto& item : result.items()) {
+      std::cout << std::left << std::setw(14) << item.key() << std::fixed
+                << std::setprecision(3) << item.value().get<double>() << '\n';
+    }
+  }
+  ReportProfile(profiler, !FLAGS_json);
+}
+
+}  // namespace paddle_ops::runner

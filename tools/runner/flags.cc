@@ -1,0 +1,128 @@
+// clang-format off
+// clang-format on
+
+#include "tools/runner/flags.h"
+
+#include <glog/logging.h>
+
+#include <algorithm>
+#include <chrono>
+#include <iostream>
+#include <string>
+#include <vector>
+
+DEFINE_string(output_dir, "",
+              "run: write the outputs here as 0.npy, 1.npy, ...");
+DEFINE_string(fetch, "",
+              "variables to give instead of the model's outputs: A,B");
+DEFINE_string(trace, "", "write a Chrome trace to this file");
+DEFINE_bool(profile, false, "print the time by operator type and by span");
+DEFINE_int32(threads, 0, "threads for the kernels; 0 is every usable CPU");
+DEFINE_string(place, "cpu", "cpu or cuda:N");
+DEFINE_string(params, "",
+              "the parameter file or folder, if it is not beside the program");
+DEFINE_string(
+    lod, "",
+    "sequence offsets: NAME:0,3,7, with / between levels and ; between names");
+DEFINE_bool(optimize, true,
+            "fold constants, fuse operators and choose layouts");
+DEFINE_double(timeout, 0, "stop a run after this many seconds; 0 is no limit");
+DEFINE_int32(runs, 50, "bench: timed runs");
+DEFINE_bool(random_weights, false, "bench: make the parameters up");
+DEFINE_bool(json, false, "bench, inspect, ops: print JSON");
+DEFINE_bool(dot, false, "inspect: print a Graphviz graph");
+DEFINE_bool(markdown, false, "ops: print the operator reference");
+
+namespace paddle_ops::runner {
+
+Strings ParseFlags(int argc, char** argv) {
+  // gflags' own parser would print its message and exit.
+  Strings arguments;
+  for (int i = 1; i < argc; ++i) {
+    const std::string word = argv[i];
+    if (word == "--") {
+      arguments.insert(arguments.end(), argv + i + 1, argv + argc);
+      break;
+    }
+    if (!word.starts_with('-')) {
+      arguments.push_back(word);
+      continue;
+    }
+    const size_t start = word.starts_with("--") ? 2 : 1;
+    const size_t equals = word.find('=');
+    std::string name =
+        word == "-h" ? "help" : word.substr(start, equals - start);
+    std::replace(name.begin(), name.end(), '-', '_');
+    gflags::CommandLineFlagInfo flag;
+    const bool is_known = gflags::GetCommandLineFlagInfo(name.c_str(), &flag) &&
+                          (flag.filename == __FILE__ || name == "v" ||
+                           name == "help" || name == "version");
+    Require(is_known, "unknown flag '", word, "'; see --help");
+    Require(equals != std::string::npos || flag.type == "bool" || i + 1 < argc,
+            "--", name, " needs a value");
+    const std::string value = equals != std::string::npos
+                                  ? word.substr(equals + 1)
+                              : flag.type == "bool" ? "true"
+                                                    : argv[++i];
+    Require(!gflags::SetCommandLineOption(name.c_str(), value.c_str()).empty(),
+            "--", name, " takes a value of type ", flag.type, ", not '", value,
+            "'");
+  }
+  return arguments;
+}
+
+std::string DescribeFlags() {
+  std::vector<gflags::CommandLineFlagInfo> flags;
+  gflags::GetAllFlags(&flags);
+  std::string text;
+  for (const gflags::CommandLineFlagInfo& flag : flags) {
+    if (flag.filename != __FILE__) continue;
+    std::string name =
+        StrCat("  --", flag.name,
+               flag.default_value == "false" ? "" : "=" + flag.default_value);
+    name.resize(20, ' ');
+    text += StrCat(name, flag.description, "\n");
+  }
+  return text +
+         "  --v=0             log: 1 compilation, 2 memory plans, 3 markers\n  "
+         "--help, --version\n";
+}
+
+Options OptionsFromFlags() {
+  Options options{.threads = FLAGS_threads,
+                  .place = ParsePlace(FLAGS_place),
+                  .optimize = FLAGS_optimize};
+  if (!FLAGS_fetch.empty()) options.fetch = Split(FLAGS_fetch, ',');
+  options.logger = {
+      [](int level, const std::string& message) { VLOG(level) << message; },
+      FLAGS_v};
+  return options;
+}
+
+RunOptions RunOptionsFromFlags(Profiler& profiler) {
+  RunOptions options;
+  if (FLAGS_timeout != 0)
+    options.timeout = std::chrono::duration<double>(FLAGS_timeout);
+  if (FLAGS_profile || !FLAGS_trace.empty()) options.profiler = &profiler;
+  return options;
+}
+
+void ReportProfile(const Profiler& profiler, bool print_table) {
+  if (!FLAGS_trace.empty()) SaveChromeTrace(profiler, FLAGS_trace);
+  if (FLAGS_profile && print_table)
+    std::cout << '\n' << profiler.SummaryTable();
+}
+
+Strings Split(const std::string& text, char separator) {
+  Strings fields(1);
+  for (const char c : text) {
+    if (c == separator) {
+      fields.emplace_back();
+    } else {
+      fields.back() += c;
+    }
+  }
+  return fields;
+}
+
+}  // namespace paddle_ops::runner

@@ -1,0 +1,40 @@
+// The runner's flags, and what several commands make of them.
+
+#ifndef PADDLE_OPS_TOOLS_RUNNER_FLAGS_H_
+#define PADDLE_OPS_TOOLS_RUNNER_FLAGS_H_
+
+#include <gflags/gflags.h>
+
+#include <string>
+
+#include "paddle_ops/framework/paddle_ops.h"
+
+DECLARE_string(output_dir);
+DECLARE_string(params);
+DECLARE_string(lod);
+DECLARE_int32(runs);
+DECLARE_bool(random_weights);
+DECLARE_bool(json);
+DECLARE_bool(dot);
+DECLARE_bool(markdown);
+
+namespace paddle_ops::runner {
+
+// Throws, naming it, on a flag that is unknown or has a bad value. Returns the
+// other arguments.
+Strings ParseFlags(int argc, char** argv);
+// One line for each of the runner's own flags.
+std::string DescribeFlags();
+
+Options OptionsFromFlags();
+// `profiler` is used only if --trace or --profile asks for it.
+RunOptions RunOptionsFromFlags(Profiler& profiler);
+// Writes the trace and prints the table, as those flags ask.
+void ReportProfile(const Profiler& profiler, bool print_table);
+
+// Keeps empty fields.
+Strings Split(const std::string& text, char separator);
+
+}  // namespace paddle_ops::runner
+
+#endif  // PADDLE_OPS_TOOLS_RUNNER_FLAGS_H_

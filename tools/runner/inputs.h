@@ -1,0 +1,22 @@
+#ifndef PADDLE_OPS_TOOLS_RUNNER_INPUTS_H_
+#define PADDLE_OPS_TOOLS_RUNNER_INPUTS_H_
+
+#include <map>
+#include <string>
+
+#include "paddle_ops/framework/paddle_ops.h"
+
+namespace paddle_ops::runner {
+
+// Sets the inputs named by NAME=FILE.npy arguments and by --lod. With
+// `make_up`, NAME=1x3x32x32 gives made-up values, and so does an input that is
+// left out and has a fixed declared shape. Returns what it set.
+std::map<std::string, Tensor> SetInputs(Predictor& predictor,
+                                        const Strings& arguments, bool make_up);
+
+// Seeded weights under which activations neither vanish nor overflow.
+ParameterMap MakeUpParameters(const Program& program);
+
+}  // namespace paddle_ops::runner
+
+#endif  // PADDLE_OPS_TOOLS_RUNNER_INPUTS_H_

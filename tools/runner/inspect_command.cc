@@ -1,0 +1,125 @@
+#include <array>
+#include <cstdint>
+#include <iomanip>
+#include <iostream>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "paddle_ops/framework/op.h"
+#include "tools/runner/commands.h"
+#include "tools/runner/flags.h"
+
+namespace paddle_ops::runner {
+namespace {
+
+Json PortsToJson(const std::vector<VarDesc>& ports) {
+  Json list = Json::array();
+  for (const VarDesc& port : ports) {
+    list.push_back({{"name", port.name},
+                    {"dtype", port.dtype == DType::kUndefined
+                                  ? Json()
+                                  : Json(DTypeName(port.dtype))},
+                    {"shape", port.dims ? Json(*port.dims) : Json()},
+                    {"lod_level", port.lod_level}});
+  }
+  return list;
+}
+
+// A DOT string that shows `text` as it is.
+std::string Quote(const std::string& text) {
+  const auto valid =
+      Json::parse(
+          Json(text).dump(-1, ' ', false, Json::error_handler_t::replace))
+          .get<std::string>();
+  std::string quoted = "\"";
+  for (const char c : valid) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += c == '&' ? "&amp;"
+                       : std::string(
+                             1, static_cast<unsigned char>(c) < ' ' ? ' ' : c);
+  }
+  return quoted + '"';
+}
+
+// An edge runs from the latest writer of each variable that an operator reads.
+void PrintDot(const Program& program) {
+  std::string edges;
+  std::map<std::string, std::string> writers;
+  std::cout << "digraph program {\n  node [shape=box];\n";
+  for (size_t b = 0; b < program.blocks.size(); ++b) {
+    std::cout << StrCat("  subgraph cluster_", b, " {\n    label=\"block ", b,
+                        "\";\n    b", b, " [shape=point];\n");
+    for (size_t i = 0; i < program.blocks[b].ops.size(); ++i) {
+      const OpDesc& op = program.blocks[b].ops[i];
+      const std::string id = StrCat("b", b, "_", i);
+      std::cout << StrCat("    ", id, " [label=", Quote(op.type), "];\n");
+      const auto connect = [&](const Strings& names) {
+        for (const std::string& name : names) {
+          if (writers.contains(name))
+            edges += StrCat("  ", writers[name], " -> ", id,
+                            " [label=", Quote(name), "];\n");
+        }
+      };
+      for (const auto& [slot, names] : op.inputs) connect(names);
+      for (const auto& [name, attr] : op.attrs) {
+        if (attr.names_variables()) connect(attr.strings);
+        if (attr.type == AttrType::kBlock && attr.ints[0] >= 0)
+          edges +=
+              StrCat("  ", id, " -> b", attr.ints[0], " [style=dashed];\n");
+      }
+      for (const auto& [slot, names] : op.outputs) {
+        for (const std::string& name : names) writers[name] = id;
+      }
+    }
+    std::cout << "  }\n";
+  }
+  std::cout << edges << "}\n";
+}
+
+}  // namespace
+
+void InspectCommand(const Strings& arguments) {
+  static constexpr std::array kFormats = {"protobuf", "pbtxt", "pir"};
+  Require(arguments.size() == 1 && !(FLAGS_json && FLAGS_dot),
+          "usage: paddle-ops inspect MODEL [--json | --dot]");
+  const ProgramFile file = LoadProgram(arguments[0]);
+  const Program& program = file.program;
+  if (FLAGS_dot) return PrintDot(program);
+  std::map<std::string, int64_t> counts;
+  for (const BlockDesc& block : program.blocks) {
+    for (const OpDesc& op : block.ops) ++counts[op.type];
+  }
+  const char* format = kFormats[static_cast<int>(file.format)];
+  const Strings unsupported = OpRegistry::Global().Unsupported(program);
+  if (FLAGS_json) {
+    return PrintJson({{"format", format},
+                      {"blocks", program.blocks.size()},
+                      {"parameters", program.Parameters().size()},
+                      {"inputs", PortsToJson(program.Feeds())},
+                      {"outputs", PortsToJson(program.Fetches())},
+                      {"ops", counts},
+                      {"unsupported_ops", unsupported}});
+  }
+  std::cout << StrCat(file.path.string(), ": ", format, ", ",
+                      program.blocks.size(), " blocks, ",
+                      program.Parameters().size(), " parameters\n");
+  for (const auto& [heading, ports] :
+       {std::pair("inputs", program.Feeds()), {"outputs", program.Fetches()}}) {
+    std::cout << heading << ":\n";
+    for (const VarDesc& port : ports) {
+      std::cout << StrCat(
+          "  ", port.name,
+          port.dims ? StrCat(" ", port.dtype, " ", *port.dims) : "",
+          port.lod_level > 0 ? " with LoD\n" : "\n");
+    }
+  }
+  std::cout << "operators:\n";
+  for (const auto& [type, count] : counts)
+    std::cout << std::setw(7) << count << ' ' << type << '\n';
+  if (!unsupported.empty())
+    std::cout << "unsupported: " << StrJoin(unsupported) << '\n';
+}
+
+}  // namespace paddle_ops::runner

@@ -1,0 +1,68 @@
+#include <glog/logging.h>
+
+#include <exception>
+#include <iostream>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "tools/runner/commands.h"
+#include "tools/runner/flags.h"
+
+DECLARE_bool(help);
+DECLARE_bool(version);
+
+namespace paddle_ops::runner {
+namespace {
+
+constexpr std::string_view kUsage = R"(Runs PaddlePaddle models.
+
+  paddle-ops run     MODEL [NAME=FILE.npy ...]
+  paddle-ops bench   MODEL [NAME=1x3x640x640 | NAME=FILE.npy ...]
+  paddle-ops inspect MODEL
+  paddle-ops ops     [NAME]
+  paddle-ops convert MODEL OUTPUT
+
+MODEL is a folder, a prefix, or a .pdmodel, .json, .pbtxt or __model__ file.
+
+Flags:
+)";
+
+void Dispatch(int argc, char** argv) {
+  const std::map<std::string, void (*)(const Strings&)> commands = {
+      {"run", RunCommand},
+      {"bench", BenchCommand},
+      {"inspect", InspectCommand},
+      {"ops", OpsCommand},
+      {"convert", ConvertCommand}};
+  const Strings arguments = ParseFlags(argc, argv);
+  if (FLAGS_help) {
+    std::cout << kUsage << DescribeFlags();
+  } else if (FLAGS_version) {
+    std::cout << "paddle-ops " << Version() << '\n';
+  } else {
+    Require(!arguments.empty(),
+            "give a command: run, bench, inspect, ops or convert; see --help");
+    const auto command = commands.find(arguments[0]);
+    Require(command != commands.end(), "unknown command '", arguments[0],
+            "'; see --help");
+    command->second({arguments.begin() + 1, arguments.end()});
+  }
+  if (!std::cout.flush())
+    Fail(ErrorCode::kUnavailable, "cannot write to standard output");
+}
+
+}  // namespace
+}  // namespace paddle_ops::runner
+
+int main(int argc, char** argv) {
+  FLAGS_logtostderr = true;
+  google::InitGoogleLogging(argv[0]);
+  try {
+    paddle_ops::runner::Dispatch(argc, argv);
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << "paddle-ops: " << error.what() << '\n';
+    return 1;
+  }
+}

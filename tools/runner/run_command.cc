@@ -1,0 +1,122 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <filesystem>
+#include <iostream>
+#include <map>
+#include <numeric>
+#include <string>
+
+#include "tools/runner/commands.h"
+#include "tools/runner/flags.h"
+#include "tools/runner/inputs.h"
+
+namespace paddle_ops::runner {
+namespace {
+
+std::string Summarize(const Tensor& tensor) {
+  constexpr size_t kListed = 8;
+  const Reals values = tensor.ToVector<double>();
+  if (values.size() <= kListed) {
+    if (tensor.dtype() == DType::kFloat64) return StrCat(values);
+    return IsFloat(tensor.dtype()) ? StrCat(tensor.ToVector<float>())
+                                   : StrCat(tensor.ToVector<int64_t>());
+  }
+  const auto [low, high] = std::minmax_element(values.begin(), values.end());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) /
+                      static_cast<double>(values.size());
+  const auto nans =
+      std::count_if(values.begin(), values.end(),
+                    [](double value) { return std::isnan(value); });
+  if (nans > 0) return StrCat(nans, " of ", values.size(), " values are NaN");
+  return StrCat("min ", static_cast<float>(*low), " max ",
+                static_cast<float>(*high), " mean ", static_cast<float>(mean));
+}
+
+std::string Describe(const Tensor& tensor) {
+  if (!tensor.has_value()) return "no value";
+  return StrCat(tensor.dtype(), " ", tensor.shape(),
+                tensor.lod().empty() ? "" : StrCat(" lod ", tensor.lod()), " ",
+                Summarize(tensor));
+}
+
+std::string Describe(const Variable& value) {
+  if (const auto* tensor = value.GetIf<Tensor>()) return Describe(*tensor);
+  if (const auto* places = value.GetIf<PlaceList>())
+    return StrCat(value.kind(), " ", *places);
+  if (const auto* array = value.GetIf<TensorArray>())
+    return StrCat(value.kind(), " of ", array->size());
+  if (const auto* channel = value.GetIf<Channel>())
+    return StrCat(value.kind(), " of ", channel->element_kind(), ", capacity ",
+                  channel->capacity());
+  return StrCat(value);
+}
+
+void SaveOutputs(const Predictor& predictor,
+                 const std::filesystem::path& folder) {
+  std::map<std::string, Tensor> files;
+  for (size_t i = 0; i < predictor.outputs().size(); ++i) {
+    const Variable& value = predictor.OutputVariable(i);
+    if (const auto* array = value.GetIf<TensorArray>()) {
+      for (size_t k = 0; k < array->size(); ++k)
+        files[StrCat(i, "_", k, ".npy")] = (*array)[k];
+    } else {
+      files[StrCat(i, ".npy")] =
+          value.has_value() ? predictor.Output(i) : Tensor();
+    }
+  }
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error)
+    Fail(ErrorCode::kUnavailable, "cannot create '", folder.string(),
+         "': ", error.message());
+  // As in Paddle, what the run left without a value is fetched as shape [0].
+  for (const auto& [name, tensor] : files)
+    SaveNpy(tensor.has_value() ? tensor : Tensor(DType::kFloat32, {0}),
+            folder / name);
+}
+
+}  // namespace
+
+void RunCommand(const Strings& arguments) {
+  Require(!arguments.empty(),
+          "usage: paddle-ops run MODEL [NAME=FILE.npy ...]");
+  Predictor predictor(LoadModel(arguments[0], FLAGS_params),
+                      OptionsFromFlags());
+  SetInputs(predictor, {arguments.begin() + 1, arguments.end()}, false);
+  Profiler profiler;
+  try {
+    predictor.Run(RunOptionsFromFlags(profiler));
+  } catch (const Error& error) {
+    // A reader's end is how a program that loops over its data stops.
+    ReportProfile(profiler, error.code() == ErrorCode::kEndOfData);
+    if (error.code() == ErrorCode::kEndOfData && predictor.outputs().empty())
+      return;
+    throw;
+  }
+  if (!FLAGS_output_dir.empty()) SaveOutputs(predictor, FLAGS_output_dir);
+  for (size_t i = 0; i < predictor.outputs().size(); ++i) {
+    std::cout << predictor.outputs()[i].name << ": "
+              << Describe(predictor.OutputVariable(i)) << '\n';
+  }
+  ReportProfile(profiler, true);
+}
+
+void ConvertCommand(const Strings& arguments) {
+  Require(arguments.size() == 2, "usage: paddle-ops convert MODEL OUTPUT");
+  const Model model = LoadModel(arguments[0], FLAGS_params);
+  std::filesystem::path output = arguments[1];
+  Require(output.extension() != ".json",
+          "convert writes protobuf: OUTPUT is a .pdmodel or .pbtxt file, a "
+          "prefix or a folder");
+  if (!output.has_filename() || std::filesystem::is_directory(output))
+    output /= "model";
+  if (output.extension() != ".pdmodel" && output.extension() != ".pbtxt")
+    output += ".pdmodel";
+  if (output.has_parent_path())
+    std::filesystem::create_directories(output.parent_path());
+  SaveModel(model, output);
+  std::cout << output.string() << '\n';
+}
+
+}  // namespace paddle_ops::runner

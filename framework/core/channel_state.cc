@@ -57,6 +57,13 @@ ChannelState::Ticket* ChannelState::TicketQueue::ClaimOldest() {
   return nullptr;
 }
 
+int64_t ChannelState::TicketQueue::size() const {
+  int64_t count = 0;
+  for (const Ticket* ticket = first_; ticket != nullptr; ticket = ticket->next)
+    ++count;
+  return count;
+}
+
 ChannelState::ChannelState(VarKind element_kind, int64_t capacity)
     : element_kind_(ElementKindFromNumber(static_cast<int64_t>(element_kind))),
       capacity_(capacity) {
@@ -84,6 +91,11 @@ int64_t ChannelState::size() {
 bool ChannelState::closed() {
   const std::lock_guard lock(lock_);
   return closed_;
+}
+
+int64_t ChannelState::blocked_calls() {
+  const std::lock_guard lock(lock_);
+  return senders_.size() + receivers_.size();
 }
 
 void ChannelState::CheckDestination(VarKind kind) const {

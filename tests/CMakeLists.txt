@@ -25,3 +25,4 @@ endfunction()
 
 paddle_ops_test(concurrency_test tests/platform tests/concurrency)
 paddle_ops_test(framework_test tests/framework)
+paddle_ops_test(operators_test tests/operators)

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <numeric>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/binary.h"

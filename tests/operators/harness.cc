@@ -1,0 +1,156 @@
+#include "tests/operators/harness.h"
+
+#include <cstdint>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+namespace paddle_ops {
+namespace {
+
+using Json = nlohmann::json;
+
+double Tolerance(DType dtype) {
+  return dtype == DType::kFloat16 ? 2e-3 : IsFloat(dtype) ? 2e-5 : 0;
+}
+
+// With `overwritten`, the first output is that input's variable.
+Program ProgramFor(const OpCase& test, ParameterMap& values,
+                   ParameterMap& wanted, const std::string& overwritten = "") {
+  Program program = MainBlock({{test.type, {}, {}, test.attrs}});
+  program.version = test.program_version;
+  BlockDesc& block = program.blocks[0];
+  for (const auto& [slot, tensors] : test.inputs) {
+    for (const Tensor& tensor : tensors) {
+      const std::string name = StrCat("in", values.size());
+      block.ops[0].inputs[slot].push_back(name);
+      values[name].Mutable<Tensor>().CopyFrom(tensor);
+    }
+  }
+  for (const auto& [slot, tensors] : test.outputs) {
+    for (const Tensor& tensor : tensors) {
+      const std::string name = wanted.empty() && !overwritten.empty()
+                                   ? overwritten
+                                   : StrCat("out", wanted.size());
+      block.ops[0].outputs[slot].push_back(name);
+      block.vars.push_back(
+          {.name = name,
+           .dtype = tensor.dtype(),
+           .dims = Ints(tensor.shape().begin(), tensor.shape().end())});
+      wanted[name] = tensor;
+    }
+  }
+  return program;
+}
+
+void ExpectResults(const ParameterMap& wanted,
+                   FunctionRef<Tensor(const std::string&)> result) {
+  for (const auto& [name, value] : wanted) {
+    const auto& want = value.Get<Tensor>();
+    EXPECT_TRUE(Matches(result(name), want, Tolerance(want.dtype()))) << name;
+  }
+}
+
+void RunInScope(const OpCase& test, const std::string& overwritten) {
+  ParameterMap values;
+  ParameterMap wanted;
+  Executor executor(ProgramFor(test, values, wanted, overwritten),
+                    {.threads = 1});
+  Scope scope;
+  for (int run = 0; run < 2; ++run) {
+    for (const auto& [name, value] : values)
+      scope.Var(name).Mutable<Tensor>().CopyFrom(value.Get<Tensor>());
+    executor.Run(scope);
+    ExpectResults(wanted, [&](const std::string& name) {
+      return scope.Get(name).Get<Tensor>();
+    });
+  }
+}
+
+void RunOptimised(const OpCase& test) {
+  ParameterMap values;
+  ParameterMap wanted;
+  const Program program = ProgramFor(test, values, wanted);
+  const OpDesc& op = program.blocks[0].ops[0];
+  const std::string fed =
+      op.inputs.contains("X") ? op.Input("X") : op.Input("Input");
+  const Variable input =
+      fed.empty() ? Variable() : values.extract(fed).mapped();
+  Options options{.threads = 1};
+  for (const auto& [name, value] : wanted) options.fetch.push_back(name);
+  Predictor predictor(WithPorts(program, fed, "", values), options);
+  if (!fed.empty()) predictor.SetInput(fed, input);
+  predictor.Run();
+  ExpectResults(
+      wanted, [&](const std::string& name) { return predictor.Output(name); });
+}
+
+double RealOf(const Json& value) {
+  return value.is_string() ? std::stod(value.get<std::string>())
+                           : value.get<double>();
+}
+
+TensorSlots ReadSlots(const Json& slots) {
+  TensorSlots result;
+  for (const auto& slot : slots.items()) {
+    for (const Json& tensor : slot.value()) {
+      const DType dtype = *DTypeFromName(tensor["dtype"].get<std::string>());
+      const Shape shape(tensor["shape"].get<Ints>());
+      Reals reals;
+      for (const Json& value : tensor["data"]) reals.push_back(RealOf(value));
+      const Tensor wide = IsFloat(dtype)
+                              ? Tensor::Of(shape, reals)
+                              : Tensor::Of(shape, tensor["data"].get<Ints>());
+      result[slot.key()].push_back(
+          WithLod(wide.Cast(dtype), tensor.value("lod", Lod())));
+    }
+  }
+  return result;
+}
+
+Attribute ReadAttribute(const std::string& name, const Json& value) {
+  if (value.is_boolean()) return value.get<bool>();
+  if (value.is_number_integer()) return value.get<int64_t>();
+  if (value.is_string() && (value != "inf" || name == "str_value"))
+    return value.get<std::string>();
+  if (!value.is_array()) return static_cast<float>(RealOf(value));
+  return value.empty() || value[0].is_number_integer()
+             ? Attribute(value.get<Ints>())
+             : Attribute(value.get<Reals>());
+}
+
+}  // namespace
+
+void CheckOp(const OpCase& test) {
+  if (!test.error.empty()) {
+    EXPECT_TRUE(Throws([&] { RunInScope(test, ""); }, {test.type, test.error}));
+    return;
+  }
+  try {
+    RunInScope(test, "");
+    if (testing::Test::HasFailure()) return;
+    for (size_t i = 0; i < test.inputs.size(); ++i)
+      RunInScope(test, StrCat("in", i));
+    RunOptimised(test);
+  } catch (const Error& error) {
+    ADD_FAILURE() << error.what();
+  }
+}
+
+std::vector<OpCase> RecordedCases() {
+  std::vector<OpCase> cases;
+  std::ifstream file(SourcePath("tests/operators/paddle_2.6.2.jsonl"));
+  for (std::string line; std::getline(file, line);) {
+    const Json record = Json::parse(line);
+    cases.push_back({record["type"],
+                     ReadSlots(record["inputs"]),
+                     {},
+                     ReadSlots(record["outputs"])});
+    for (const auto& attr : record["attrs"].items())
+      cases.back().attrs[attr.key()] = ReadAttribute(attr.key(), attr.value());
+  }
+  return cases;
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,38 @@
+// The one harness that every operator on tensors is tested through.
+
+#ifndef PADDLE_OPS_TESTS_OPERATORS_HARNESS_H_
+#define PADDLE_OPS_TESTS_OPERATORS_HARNESS_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tests/support/support.h"
+
+namespace paddle_ops {
+
+using TensorSlots = std::map<std::string, std::vector<Tensor>>;
+
+struct OpCase {
+  std::string type;
+  TensorSlots inputs;
+  AttrMap attrs;
+  TensorSlots outputs;
+  // If set, the case must throw with this in its message.
+  std::string error;
+  int64_t program_version = 0;
+};
+
+// Runs the case in a scope twice, then with each input overwritten by the
+// output, then through the passes with all inputs but one as constants.
+void CheckOp(const OpCase& test);
+
+// Written out by hand, in known_cases.cc.
+std::vector<OpCase> KnownCases();
+// Recorded from Paddle, by tools/oracle/record.py.
+std::vector<OpCase> RecordedCases();
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_TESTS_OPERATORS_HARNESS_H_

@@ -1,8 +1,8 @@
-add_library(test_support OBJECT test_main.cc support/support.cc)
+add_library(test_support OBJECT test_main.cc support/support.cc support/command.cc)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC paddle_ops_internal GTest::gtest GTest::gmock)
 target_compile_definitions(test_support PUBLIC PADDLE_OPS_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                           PADDLE_OPS_RUNNER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/paddle-ops")
+                           PADDLE_OPS_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 # Test code is mostly assertions, which are slow to optimise and quick to run.
 target_compile_options(test_support PUBLIC -O0)
 target_precompile_headers(test_support PRIVATE ${PADDLE_OPS_STANDARD_HEADERS} <random> <thread>
@@ -23,6 +23,16 @@ function(paddle_ops_test name)
   add_dependencies(tests ${name})
 endfunction()
 
+paddle_ops_test(compute_test tests/compute)
 paddle_ops_test(concurrency_test tests/platform tests/concurrency)
-paddle_ops_test(framework_test tests/framework)
+paddle_ops_test(framework_test tests/framework tests/io)
+paddle_ops_test(models_test tests/models)
 paddle_ops_test(operators_test tests/operators)
+if(PADDLE_OPS_BUILD_TOOLS)
+  paddle_ops_test(runner_test tests/runner)
+  add_dependencies(runner_test paddle-ops predict build_program pipeline)
+endif()
+# The sanitizers replace the allocator that it measures.
+if(NOT PADDLE_OPS_SANITIZE)
+  paddle_ops_test(footprint_test tests/footprint)
+endif()

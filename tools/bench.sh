@@ -9,7 +9,7 @@ case ${1:-} in
   models) python=$("$root/tools/venv.sh" openvino openvino numpy) ;;
   runtime)
     "$root/tools/build.sh" build runtime_benchmark
-    python=$("$root/tools/venv.sh" paddle2 paddlepaddle==2.6.2 setuptools 'numpy<2')
+    python=$("$root/tools/venv.sh" paddle-2.6.2 paddlepaddle==2.6.2 setuptools 'numpy<2')
     ;;
   *) echo "usage: tools/bench.sh models|runtime [ARGS]" >&2; exit 1 ;;
 esac

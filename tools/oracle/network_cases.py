@@ -81,7 +81,7 @@ for sampling in ("bilinear", "nearest"):
                  mode=sampling, padding_mode=border, align_corners=corners)
 
 for layout, is_test in (("NCHW", True), ("NHWC", True), ("NCHW", False)):
-    case("batch_norm", "Y ~MeanOut ~VarianceOut ~SavedMean ~SavedVariance", X=t(2, 3, 2, 3),
+    case("batch_norm", "Y ~SavedMean ~SavedVariance ~ReserveSpace", X=t(2, 3, 2, 3),
          Scale=t(3), Bias=t(3), Mean=t(3), Variance=t(3, low=1), is_test=is_test,
          data_layout=layout)
 for layout in ("NCHW", "NHWC"):
@@ -95,7 +95,7 @@ case("data_norm", "Y ~Means ~Scales", X=t(2, 3), BatchSize=t(3, low=1), BatchSum
 case("softmax log_softmax", X=t(2, 11))
 case("softmax log_softmax", X=f(2, 3, 9), axis=1)
 for implementation in ("downgrade_in_infer", "upscale_in_train"):
-    case("dropout", "Out ~Mask", X=t(3), is_test=True, dropout_implementation=implementation)
+    case("dropout", "Out ~Mask", X=t(1, 3), is_test=True, dropout_implementation=implementation)
 case("prelu", X=t(2, 3, 2), Alpha=t(3), mode="channel")
 case("prelu", X=f(2, 3), Alpha=f(1), mode="all")
 case("prelu", X=f(2, 2, 2), Alpha=f(1, 2, 2), mode="element")

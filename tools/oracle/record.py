@@ -2,6 +2,8 @@
 
 import json
 import math
+import os
+import signal
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -56,8 +58,10 @@ def run(case: Case) -> dict[str, list[Data]]:
         op.set_output(slot, [f"out.{slot}{i}" for i in range(int(count or 1))])
         for name in op.output(slot):
             scope.var(name).get_tensor()
+    for slot in ("Mean", "Variance") if case.type == "batch_norm" else ():
+        op.set_output(f"{slot}Out", op.input(slot))
     for name, value in case.attrs.items():
-        op._set_attr(name, value)
+        op._set_attr(name, [core.Scalar(x) for x in value] if name == "values" else value)
     op.check_attrs()
     core.Operator.create(op.serialize_to_string()).run(scope, core.CPUPlace())
 
@@ -69,32 +73,46 @@ def run(case: Case) -> dict[str, list[Data]]:
     return {slot: [fetch(name) for name in op.output(slot)] for slot in slots}
 
 
-def main() -> int:
-    paddle.enable_static()
-    lines = []
-    for template in CASES:
+def record(case: Case) -> str:
+    entry = {
+        "type": case.type,
+        "attrs": {name: plain(value) for name, value in case.attrs.items()},
+        "inputs": {k: [to_json(d) for d in v] for k, v in case.inputs.items()},
+        "outputs": {k: [to_json(d) for d in v] for k, v in run(case).items()},
+    }
+    return json.dumps(entry, separators=(",", ":")) + "\n"
+
+
+def record_in_child(template: Case) -> str:
+    """Paddle crashes or hangs on some calls, so each template has a process of its own."""
+    reader, writer = os.pipe()
+    if os.fork() == 0:
+        signal.alarm(5)
         varies = any(data.varies for items in template.inputs.values() for data in items)
         errors = []
         dtypes = DTYPES if varies else DTYPES[:1]
-        for case in (with_dtype(template, dtype) for dtype in dtypes):
+        for dtype in dtypes:
             try:
-                outputs = run(case)
+                os.write(writer, record(with_dtype(template, dtype)).encode())
             except (RuntimeError, ValueError, TypeError, OSError) as error:
                 errors.append(error)
-                continue
-            record = {
-                "type": case.type,
-                "attrs": {name: plain(value) for name, value in case.attrs.items()},
-                "inputs": {k: [to_json(d) for d in v] for k, v in case.inputs.items()},
-                "outputs": {k: [to_json(d) for d in v] for k, v in outputs.items()},
-            }
-            lines.append(json.dumps(record, separators=(",", ":")) + "\n")
         if len(errors) == len(dtypes):
-            print(f"Paddle refuses {template.type}: {errors[0]}", file=sys.stderr)
-    Path(sys.argv[1]).write_text("".join(lines), encoding="utf-8")
-    print(f"Recorded {len(lines)} calls with Paddle {paddle.__version__}")
-    return 0
+            print(errors[0], file=sys.stderr, flush=True)
+        os._exit(int(len(errors) == len(dtypes)))
+    os.close(writer)
+    with open(reader, encoding="utf-8") as pipe:
+        lines = pipe.read()
+    if status := os.wait()[1]:
+        print(f"{template.type} {template.attrs} ended with status {status}", file=sys.stderr)
+    return lines
+
+
+def main() -> None:
+    paddle.enable_static()
+    text = "".join(record_in_child(template) for template in CASES)
+    Path(sys.argv[1]).write_text(text, encoding="utf-8")
+    print(f"Recorded {len(text.splitlines())} calls with Paddle {paddle.__version__}")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

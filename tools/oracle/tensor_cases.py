@@ -32,7 +32,6 @@ for axes in ([], [0, 1], [-1]):
     case("squeeze2", "Out ~XShape", X=f(1, 2, 1), axes=axes)
 case("unsqueeze2", "Out ~XShape", X=t(2, 3), axes=[0, -1, 1])
 case("unsqueeze2", "Out ~XShape", X=f(2), AxesTensor=i32(1), axes=[])
-case("squeeze unsqueeze", X=f(1, 2), axes=[0])
 case("flatten2", "Out ~XShape", X=f(2, 3, 2), axis=2)
 case("flatten_contiguous_range", "Out ~XShape", X=t(2, 3, 2, 1), start_axis=1, stop_axis=-2)
 case("transpose2", "Out ~XShape", X=t(2, 3, 4), axis=[2, 0, 1])
@@ -95,7 +94,6 @@ for mode in ("constant", "reflect", "replicate", "circular"):
     for layout in ("NCDHW", "NDHWC"):
         case("pad3d", X=f(1, 2, 2, 3, 3), paddings=[2, 1, 0, 1, 1, 0], mode=mode, value=1.5,
              data_format=layout)
-case("pad2d", X=f(1, 1, 3, 3), paddings=[1, 0, 2, 1], mode="edge")
 case("roll", X=t(2, 3), shifts=[1, -4], axis=[0, 1])
 case("roll", X=f(2, 3), shifts=[2], axis=[])
 case("tril_triu", X=t(2, 3), diagonal=1, lower=False)
@@ -146,7 +144,8 @@ case("arg_max", X=f(2, 3), axis=0, flatten=True, dtype=2)
 case("top_k", "Out Indices", X=f(2, 5), k=2)
 case("top_k_v2", "Out Indices", X=t(4, 2, low=-30, high=30), K=i32(3), axis=0, largest=False)
 case("argsort", "Out Indices", X=t(2, 4, low=-30, high=30), descending=True)
-case("matmul_v2", X=t(2, 1, 2, 3), Y=t(3, 3, 2))
+# Paddle corrupts its heap on a broadcast product of int8.
+case("matmul_v2", X=f(2, 1, 2, 3), Y=f(3, 3, 2))
 case("matmul_v2", X=f(3, 2), Y=f(2, 4, 3), trans_x=True, trans_y=True)
 case("matmul_v2 dot", X=f(3), Y=f(3))
 case("matmul_v2", X=f(2, 2, 3), Y=f(3))

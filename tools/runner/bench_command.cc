@@ -33,13 +33,6 @@ double PeakResidentMegabytes() {
   return kilobytes / 1024;
 }
 
-Model Load(const std::string& path) {
-  if (!FLAGS_random_weights) return LoadModel(path, FLAGS_params);
-  Model model{LoadProgram(path).program};
-  model.parameters = MakeUpParameters(model.program);
-  return model;
-}
-
 }  // namespace
 
 void BenchCommand(const Strings& arguments) {
@@ -49,8 +42,9 @@ void BenchCommand(const Strings& arguments) {
       "usage: paddle-ops bench MODEL [NAME=1x3x640x640 | NAME=FILE.npy ...]");
   Require(FLAGS_runs > 0, "--runs must be positive");
   std::optional<Predictor> predictor;
-  const double load_ms = Milliseconds(
-      [&] { predictor.emplace(Load(arguments[0]), OptionsFromFlags()); });
+  const double load_ms = Milliseconds([&] {
+    predictor.emplace(LoadFromFlags(arguments[0]), OptionsFromFlags());
+  });
   const auto inputs =
       SetInputs(*predictor, {arguments.begin() + 1, arguments.end()}, true);
   Profiler profiler;

@@ -28,7 +28,7 @@ DEFINE_bool(optimize, true,
             "fold constants, fuse operators and choose layouts");
 DEFINE_double(timeout, 0, "stop a run after this many seconds; 0 is no limit");
 DEFINE_int32(runs, 50, "bench: timed runs");
-DEFINE_bool(random_weights, false, "bench: make the parameters up");
+DEFINE_bool(random_weights, false, "make the parameters up, from a fixed seed");
 DEFINE_bool(json, false, "bench, inspect, ops: print JSON");
 DEFINE_bool(dot, false, "inspect: print a Graphviz graph");
 DEFINE_bool(markdown, false, "ops: print the operator reference");

@@ -119,6 +119,9 @@ std::map<std::string, Tensor> SetInputs(Predictor& predictor,
   return inputs;
 }
 
+namespace {
+
+// Scaled so that activations keep about their size from layer to layer.
 ParameterMap MakeUpParameters(const Program& program) {
   std::set<std::string> positive;
   for (const BlockDesc& block : program.blocks) {
@@ -144,6 +147,15 @@ ParameterMap MakeUpParameters(const Program& program) {
                                    is_factor ? 1.2F : bound, random);
   }
   return parameters;
+}
+
+}  // namespace
+
+Model LoadFromFlags(const std::string& path) {
+  if (!FLAGS_random_weights) return LoadModel(path, FLAGS_params);
+  Model model{LoadProgram(path).program};
+  model.parameters = MakeUpParameters(model.program);
+  return model;
 }
 
 }  // namespace paddle_ops::runner

@@ -14,8 +14,8 @@ namespace paddle_ops::runner {
 std::map<std::string, Tensor> SetInputs(Predictor& predictor,
                                         const Strings& arguments, bool make_up);
 
-// Seeded weights under which activations neither vanish nor overflow.
-ParameterMap MakeUpParameters(const Program& program);
+// With the parameters that --params or --random_weights asks for.
+Model LoadFromFlags(const std::string& path);
 
 }  // namespace paddle_ops::runner
 

@@ -81,8 +81,7 @@ void SaveOutputs(const Predictor& predictor,
 void RunCommand(const Strings& arguments) {
   Require(!arguments.empty(),
           "usage: paddle-ops run MODEL [NAME=FILE.npy ...]");
-  Predictor predictor(LoadModel(arguments[0], FLAGS_params),
-                      OptionsFromFlags());
+  Predictor predictor(LoadFromFlags(arguments[0]), OptionsFromFlags());
   SetInputs(predictor, {arguments.begin() + 1, arguments.end()}, false);
   Profiler profiler;
   try {
@@ -104,7 +103,7 @@ void RunCommand(const Strings& arguments) {
 
 void ConvertCommand(const Strings& arguments) {
   Require(arguments.size() == 2, "usage: paddle-ops convert MODEL OUTPUT");
-  const Model model = LoadModel(arguments[0], FLAGS_params);
+  const Model model = LoadFromFlags(arguments[0]);
   std::filesystem::path output = arguments[1];
   Require(output.extension() != ".json",
           "convert writes protobuf: OUTPUT is a .pdmodel or .pbtxt file, a "

@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <random>
+#include <vector>
+
+#include "paddle_ops/operators/compute/conv2d.h"
+#include "paddle_ops/operators/compute/gemm.h"
+#include "tests/compute/every_target.h"
+#include "tests/compute/twins.h"
+
+namespace paddle_ops::compute {
+namespace {
+
+constexpr float kUnwritten = std::numeric_limits<float>::quiet_NaN();
+
+// An epilogue that owns its arrays. The seed picks its parts.
+struct RandomEpilogue {
+  RandomEpilogue(int seed, int64_t columns, int64_t count, std::mt19937& random)
+      : bias(RandomFloats({columns}, random)),
+        addend(RandomFloats({count}, random)),
+        epilogue{seed % 3 > 0 ? bias.data<float>() : nullptr,
+                 seed % 4 == 1 ? addend.data<float>() : nullptr,
+                 {static_cast<ActivationKind>(seed % 11), 0.25F, 0.5F,
+                  seed % 5 == 0 ? -2.0F : 1, seed % 5 == 0 ? 0.5F : 0}} {}
+
+  Tensor bias;
+  Tensor addend;
+  Epilogue epilogue;
+};
+
+void CheckConv(ConvShape shape, bool transposed, int seed, ThreadPool& pool) {
+  for (ConvAxis* axis : {&shape.height, &shape.width}) {
+    const int64_t padding = axis->pad + (seed % 7 == 0 ? 0 : axis->pad);
+    axis->in = std::max(axis->in, axis->span() - (transposed ? 0 : padding));
+    axis->out = transposed
+                    ? std::max<int64_t>(axis->Reach(axis->in) - padding, 1)
+                    : (axis->in + padding - axis->span()) / axis->stride + 1;
+  }
+  std::mt19937 random(seed);
+  const int64_t count = shape.batch * shape.out_pixels() * shape.out_channels;
+  const Tensor in =
+      RandomFloats({shape.batch, shape.in_pixels(), shape.in_channels}, random);
+  const Tensor filter = RandomFloats(
+      {shape.in_channels / shape.groups, shape.out_channels, shape.taps()},
+      random);
+  const RandomEpilogue after(seed, shape.out_channels, count, random);
+  const bool channels_first = random() % 3 == 0;
+  const auto conv = (transposed ? PackTransposedConv2d : PackConv2d)(
+      shape, filter.data<float>());
+  AlignedArray<float> scratch(
+      conv->ScratchSize(shape, channels_first, pool.size()));
+  std::fill_n(scratch.data(), scratch.size(), kUnwritten);
+  Tensor out = Floats({count}, std::vector<float>(count, kUnwritten));
+  conv->Run(shape, in.data<float>(), channels_first, after.epilogue,
+            out.mutable_data<float>(), scratch.data(), pool);
+  EXPECT_TRUE(Matches(
+      out.Cast(DType::kFloat64),
+      Tensor::Of({count}, NaiveConv2d(shape, transposed, in.data<float>(),
+                                      channels_first, filter.data<float>(),
+                                      after.epilogue)),
+      2e-4))
+      << "seed " << seed;
+}
+
+TEST_P(EveryTarget, Gemm) {
+  for (int seed = 0; seed < 60; ++seed) {
+    const int64_t rows = Between(1, seed % 6 == 0 ? 150 : 20);
+    const int64_t depth = Between(0, seed % 20 == 1 ? 1200 : 40);
+    const int64_t columns = Between(1, 140);
+    const int64_t depth_stride = seed % 2 == 0 ? columns : 1;
+    const int64_t column_stride = seed % 2 == 0 ? 1 : depth;
+    const std::vector<float> a = Values(rows * depth);
+    const std::vector<float> b = Values(depth * columns);
+    const RandomEpilogue after(seed, columns, rows * columns, random_);
+    std::vector<float> out(rows * columns, kUnwritten);
+    Gemm(a.data(), rows,
+         {b.data(), depth, columns, depth_stride, column_stride},
+         after.epilogue, out.data(), pool_);
+    Reals want(out.size());
+    for (int64_t i = 0; i < rows * columns; ++i) {
+      const float* row = a.data() + i / columns * depth;
+      const float* column = b.data() + i % columns * column_stride;
+      double sum = 0;
+      for (int64_t k = 0; k < depth; ++k)
+        sum += double{row[k]} * column[k * depth_stride];
+      want[i] = NaiveEpilogue(after.epilogue, sum, i, columns);
+    }
+    EXPECT_TRUE(Near(out, want, 1e-4)) << "seed " << seed;
+  }
+}
+
+TEST_P(EveryTarget, ConvolutionsOfAnyGeometry) {
+  for (int seed = 0; seed < 120; ++seed) {
+    const auto axis = [&] {
+      return ConvAxis{Between(1, 11), 0,
+                      Between(1, 3),  Between(1, 3),
+                      Between(1, 2),  Between(0, 2)};
+    };
+    const int64_t groups = seed % 4 == 0 ? Between(2, 3) : 1;
+    CheckConv({Between(1, 2),
+               groups * Between(1, 6),
+               groups * Between(1, 20),
+               groups,
+               {},
+               axis(),
+               axis()},
+              seed % 3 == 0, seed, pool_);
+  }
+}
+
+TEST_P(EveryTarget, ConvolutionsOfTheUsualGeometries) {
+  for (int seed = 0; seed < 30; ++seed) {
+    const int64_t kernel = seed % 3 == 0 ? 1 : 3;
+    const int64_t stride = seed % 5 == 0 ? 2 : 1;
+    const auto axis = [&] {
+      return ConvAxis{Between(1, 18), 0, kernel, stride, 1, kernel / 2};
+    };
+    CheckConv(
+        {Between(1, 2), Between(3, 40), Between(8, 40), 1, {}, axis(), axis()},
+        false, seed, pool_);
+    const ConvAxis doubling{Between(1, 9), 0, 2, 2};
+    CheckConv({1,
+               Between(1, 9),
+               seed % 2 == 0 ? 8 : Between(1, 3),
+               1,
+               {},
+               doubling,
+               doubling},
+              true, seed, pool_);
+  }
+}
+
+TEST_P(EveryTarget, DepthwiseConvolutions) {
+  for (int seed = 0; seed < 100; ++seed) {
+    const int64_t kernel = seed % 4 == 0 ? Between(1, 7) : 3 + seed % 3 / 2 * 2;
+    const auto axis = [&](int64_t longest) {
+      return ConvAxis{Between(1, longest),
+                      0,
+                      kernel,
+                      Between(1, 2),
+                      seed % 9 == 0 ? 2 : 1,
+                      Between(0, 3) > 0 ? kernel / 2 : 0};
+    };
+    const int64_t channels = seed % 2 == 0 ? 8 * Between(1, 4) : Between(1, 37);
+    CheckConv(
+        {Between(1, 2), channels, channels, channels, {}, axis(7), axis(45)},
+        false, seed, pool_);
+  }
+}
+
+}  // namespace
+}  // namespace paddle_ops::compute

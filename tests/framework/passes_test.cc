@@ -1,0 +1,75 @@
+#include <cstdint>
+#include <map>
+#include <random>
+#include <string>
+
+#include "tests/support/support.h"
+
+namespace paddle_ops {
+namespace {
+
+using testing::ElementsAre;
+using testing::Key;
+
+class Passes : public testing::Test {
+ protected:
+  // The operators that run once optimised. The results must not change.
+  std::map<std::string, int64_t> Steps(const Program& program,
+                                       const std::string& fetches = "y") {
+    const Model model = WithPorts(program, "x", fetches,
+                                  {{"w", RandomFloats({4, 4, 1, 1}, random_)},
+                                   {"b", RandomFloats({4}, random_)}});
+    Predictor plain(model, {.optimize = false});
+    Predictor fast(model);
+    const Tensor x = RandomFloats({2, 4, 3, 5}, random_);
+    plain.SetInput("x", x);
+    fast.SetInput("x", x);
+    plain.Run();
+    const auto steps = CountSteps(fast);
+    for (size_t i = 0; i < plain.outputs().size(); ++i)
+      EXPECT_TRUE(Matches(fast.Output(i), plain.Output(i), 1e-5));
+    return steps;
+  }
+
+  const OpDesc conv_ = Op("conv2d", "Input=x Filter=w", "Output=c");
+  const OpDesc bias_ = Op("elementwise_add", "X=c Y=b", "Out=s", {{"axis", 1}});
+  const OpDesc relu_ = Op("relu", "X=s", "Out=y");
+  std::mt19937 random_{1};
+};
+
+TEST_F(Passes, FuseBiasAndActivation) {
+  EXPECT_THAT(Steps(MainBlock({conv_, bias_, relu_})),
+              ElementsAre(Key("fused_conv2d"), Key("transpose2")));
+}
+
+TEST_F(Passes, KeepWhatIsFetched) {
+  EXPECT_TRUE(Steps(MainBlock({conv_, bias_, relu_}), "y,s").contains("relu"));
+}
+
+TEST_F(Passes, MoveNothingAcrossAMarker) {
+  const auto steps =
+      Steps(MainBlock({conv_, bias_, Op("marker", "", ""), relu_}));
+  EXPECT_TRUE(steps.contains("relu"));
+  EXPECT_TRUE(steps.contains("marker"));
+}
+
+TEST_F(Passes, FoldAndFuseInsideSubBlocks) {
+  Program program;
+  const int body = program.AddBlock(
+      0, {{"c"}, {"s"}, {"e"}},
+      {Op("exp", "X=b", "Out=e"), conv_,
+       Op("elementwise_add", "X=c Y=e", "Out=s", {{"axis", 1}}), relu_});
+  program.blocks[0].ops = {Fill("yes", 1, DType::kBool), If("yes", body)};
+  EXPECT_THAT(Steps(program),
+              ElementsAre(Key("conditional_block_infer"), Key("fused_conv2d"),
+                          Key("transpose2")));
+}
+
+TEST_F(Passes, LeaveAWeightThatIsWrittenUnpacked) {
+  EXPECT_TRUE(Steps(MainBlock({Op("scale", "X=w", "Out=w", {{"scale", 2.0}}),
+                               conv_, bias_, relu_}))
+                  .contains("conv2d"));
+}
+
+}  // namespace
+}  // namespace paddle_ops

@@ -1,0 +1,88 @@
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <random>
+#include <string>
+#include <utility>
+
+#include "tests/support/support.h"
+
+namespace paddle_ops {
+namespace {
+
+constexpr double kTolerance = 1e-3;
+
+Tensor RunCase(Predictor& predictor, const std::filesystem::path& folder) {
+  predictor.SetInput("x", LoadNpy(folder / "x.npy"));
+  predictor.Run();
+  return predictor.Output(0);
+}
+
+TEST_F(SharedFilesTest, EveryCaseMatchesThroughOnePredictorForEachModel) {
+  int cases = 0;
+  for (const auto& model :
+       std::filesystem::directory_iterator(SharedPath("cases"))) {
+    for (const Options& options : {Options{.threads = 1},
+                                   {.threads = 2},
+                                   {.threads = 1, .optimize = false},
+                                   {.threads = 2, .optimize = false}}) {
+      Predictor predictor = Predictor::Load(
+          SharedPath("models") / model.path().filename(), options);
+      // The second round runs on the memory plan that the first one made.
+      for (int round = 0; round < (options.optimize ? 2 : 1); ++round) {
+        for (const auto& folder : std::filesystem::directory_iterator(model)) {
+          EXPECT_TRUE(Matches(RunCase(predictor, folder),
+                              LoadNpy(folder.path() / "expected_0.npy"),
+                              kTolerance))
+              << folder;
+          ++cases;
+        }
+      }
+    }
+  }
+  EXPECT_GE(cases, 6 * 6);
+}
+
+TEST_F(SharedFilesTest, RecognitionReadsTheWords) {
+  const std::filesystem::path model = SharedPath("models/ppocr_v2.0_rec_en");
+  Strings symbols = {""};
+  std::ifstream dictionary(model / "en_dict.txt");
+  for (std::string line; std::getline(dictionary, line);)
+    symbols.push_back(line.substr(0, 1));
+  symbols.emplace_back(" ");
+  Predictor predictor = Predictor::Load(model);
+  for (const auto& [name, word] :
+       {std::pair("joint", "JOINT"), {"pain", "PAIN"}}) {
+    const Tensor scores =
+        RunCase(predictor, SharedPath("cases/ppocr_v2.0_rec_en") / name);
+    std::string text;
+    int64_t previous = 0;
+    for (int64_t step = 0; step < scores.dim(1); ++step) {
+      const float* row = scores.data<float>() + step * scores.dim(2);
+      const int64_t best = std::max_element(row, row + scores.dim(2)) - row;
+      if (std::exchange(previous, best) != best) text += symbols.at(best);
+    }
+    EXPECT_EQ(text, word);
+  }
+}
+
+TEST_F(SharedFilesTest, AResultDoesNotDependOnEarlierSizesOrErrors) {
+  const std::filesystem::path model = SharedPath("models/ppocr_v3_det");
+  Predictor reused = Predictor::Load(model);
+  std::mt19937 random(1);
+  for (const Shape& shape :
+       {Shape{1, 3, 32, 64}, {2, 3, 96, 32}, {1, 3, 32, 32}, {1, 3, 64, 128}}) {
+    reused.SetInput("x", RandomFloats({1, 3, 40, 72}, random));
+    EXPECT_TRUE(Throws([&] { reused.Run(); }, {"block 0", "do not broadcast"}));
+    const Tensor x = RandomFloats(shape, random);
+    Predictor fresh = reused.Clone();
+    for (Predictor* predictor : {&reused, &fresh}) {
+      predictor->SetInput("x", x);
+      predictor->Run();
+    }
+    EXPECT_TRUE(Matches(reused.Output(0), fresh.Output(0)));
+  }
+}
+
+}  // namespace
+}  // namespace paddle_ops

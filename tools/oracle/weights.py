@@ -1,0 +1,54 @@
+"""Seeded weights under which activations neither vanish nor overflow."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from paddle.base.proto import framework_pb2
+from programs import DENSE_TENSOR, read_proto, results, slots
+from runtimes import Inputs, Model, run_ours, runner
+
+FLOAT32 = 5
+ELEMENT_BYTES = {0: 1, 1: 2, 2: 4, 3: 8, 4: 2, 5: 4, 6: 8, 20: 1, 21: 1}
+WEIGHT_SLOTS = {"mul": "Y", "matmul": "Y", "matmul_v2": "Y"}
+LOWEST_RMS, HIGHEST_RMS = 0.4, 2.5
+LAYERS_AT_ONCE = 16
+
+
+def map_floats(model: Model, program: Any) -> dict[str, Any]:
+    """Writable views of the float32 tensors in a combined file."""
+    variables = [var for block in program.blocks for var in block.vars]
+    names = sorted({v.name for v in variables if v.persistable and v.type.type == DENSE_TENSOR})
+    data = np.memmap(str(model.parameters), np.uint8, "r+")
+    tensors, offset = {}, 0
+    for name in names:
+        # Two versions and a count of LoD levels come before the header's length.
+        start = offset + 20 + int.from_bytes(data[offset + 16 : offset + 20].tobytes(), "little")
+        desc = framework_pb2.VarType.TensorDesc.FromString(data[offset + 20 : start].tobytes())
+        offset = start + int(np.prod(desc.dims)) * ELEMENT_BYTES[desc.data_type]
+        if desc.data_type == FLOAT32:
+            tensors[name] = data[start:offset].view(np.float32)
+    return tensors
+
+
+def seeded(program_file: Path, inputs: Inputs, folder: Path) -> Model:
+    """Makes weights up, then rescales in turn each layer whose output is too small or large."""
+    runner("convert", program_file, folder / "seeded.pdmodel", "--random_weights")
+    model = Model(folder / "seeded.pdmodel", folder / "seeded.pdiparams")
+    program = read_proto(model.program)
+    tensors = map_floats(model, program)
+    layers = [
+        (weight, results(op)[0])
+        for op in program.blocks[0].ops
+        for weight in slots(op.inputs).get(WEIGHT_SLOTS.get(op.type, "Filter"), [])
+        if weight in tensors
+    ]
+    while layers:
+        fetch = ",".join(output for _, output in layers[:LAYERS_AT_ONCE])
+        for output in run_ours(model, inputs, f"--fetch={fetch}"):
+            weight, _ = layers.pop(0)
+            rms = np.sqrt(np.mean(np.square(output, dtype=np.float64))) if output.size else 0
+            if rms > 0 and not LOWEST_RMS < rms < HIGHEST_RMS:
+                tensors[weight] /= rms
+                break
+    return Model(program_file, model.parameters)

@@ -1,14 +1,17 @@
 #!/usr/bin/env bash
-# Usage: tools/oracle.sh 2.6.2|3.3.1 record|models|compare [ARGS]. See docs/models.md.
+# Usage: tools/oracle.sh RELEASE SCRIPT [ARGS]. See docs/models.md.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
-case ${1:-}:${2:-} in
-  2.6.2:record | 2.6.2:models | 2.6.2:compare) numpy='numpy<2' ;;
-  3.3.1:models | 3.3.1:compare) numpy=numpy ;;
-  *) echo "usage: tools/oracle.sh 2.6.2|3.3.1 record|models|compare [ARGS]" >&2; exit 1 ;;
+case ${1:-} in
+  2.6.2) numpy='numpy<2' ;;
+  3.3.1) numpy=numpy ;;
+  *)
+    echo "usage: tools/oracle.sh 2.6.2|3.3.1 compare|models|record_exports|record_operators [ARGS]" >&2
+    exit 1
+    ;;
 esac
 "$root/tools/setup.sh" bench
 "$root/tools/build.sh" build product
 python=$("$root/tools/venv.sh" "paddle-$1" "paddlepaddle==$1" setuptools "$numpy")
-exec "$python/python" "$root/tools/oracle/$2.py" "${@:3}"
+exec "$python/python" "$root/tools/oracle/${2:-models}.py" "${@:3}"

@@ -44,7 +44,6 @@ int OverwrittenOperand(std::string_view name) {
 class Lowering {
  public:
   Program Lower(const Json& main) {
-    program_.version = 3'000'000;
     program_.blocks[0].vars = {
         {.name = "feed", .kind = VarKind::kFeedList, .persistable = true},
         {.name = "fetch", .kind = VarKind::kFetchList, .persistable = true}};
@@ -393,7 +392,10 @@ Program ParsePirProgram(const std::string& text) {
       Fail(ErrorCode::kUnsupported,
            "it is from Paddle 3.0 beta 0 or 1; export it again with 3.0 or "
            "later");
-    return Lowering().Lower(BlockOf(region));
+    Program program = Lowering().Lower(BlockOf(region));
+    // Releases 3.0 to 3.3 write versions 1 to 4.
+    program.version = 3'000'000 + 1000 * (std::max<int64_t>(version, 1) - 1);
+    return program;
   } catch (const Json::exception& error) {
     Fail(ErrorCode::kBadFile, "its JSON is cut or damaged: ", error.what());
   } catch (const std::out_of_range&) {

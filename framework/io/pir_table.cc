@@ -39,8 +39,17 @@ cast : X : : dtype>out_dtype
 add_n>sum meshgrid : X
 sum>reduce_sum : X @dim : : axis>dim dtype>out_dtype keepdim>keep_dim
 mean>reduce_mean max>reduce_max min>reduce_min prod>reduce_prod : X @dim : : axis>dim keepdim>keep_dim
-any>reduce_any all>reduce_all amax>reduce_max amin>reduce_min : X : : axis>dim keepdim>keep_dim
-logsumexp : X
+any>reduce_any all>reduce_all amax>reduce_amax amin>reduce_amin : X : : axis>dim keepdim>keep_dim
+logsumexp frobenius_norm logit broadcast_tensors : X
+fmax>elementwise_fmax fmin>elementwise_fmin : X Y
+diagonal diag_embed trace : Input
+einsum : Operands
+unfold : X : Y
+unique : X : Out Indices Index Counts
+repeat_interleave repeat_interleave_with_tensor_index>repeat_interleave : X RepeatsTensor : : repeats>Repeats axis>dim
+put_along_axis : Input Index Value : Result : axis>Axis reduce>Reduce include_self>Include_self
+index_put : x indices value : out
+nms : Boxes : KeepBoxesIdxs : threshold>iou_threshold
 argmax>arg_max argmin>arg_min cumsum concat : X @axis
 topk>top_k_v2 : X @k : Out Indices
 argsort : X : Out Indices

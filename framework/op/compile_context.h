@@ -22,6 +22,10 @@ class BindContext {
   // Whether the program says that it is from a release before this one. Where
   // releases differ, a program that does not say gets the newest behaviour.
   virtual bool IsOlderThan(int major, int minor) const = 0;
+  // Whether it says that it is from this release or a later one.
+  bool IsAtLeast(int major, int minor) const {
+    return !IsOlderThan(major, minor) && IsOlderThan(1000, 0);
+  }
   // Null if no block declares it.
   virtual const VarDesc* Declared(const std::string& name) const = 0;
 

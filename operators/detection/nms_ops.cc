@@ -168,9 +168,39 @@ struct MatrixNms : Nms {
   }
 };
 
+struct PlainNms {
+  Input boxes;
+  Output kept;
+  float threshold = 1;
+
+  void Describe(Schema& s) {
+    s.In("Boxes", boxes);
+    s.Out("KeepBoxesIdxs", kept).Dynamic();
+    s.Attr("iou_threshold", threshold);
+  }
+  void Infer(InferContext& c) const {
+    Require(c[boxes].shape() == Shape{c[boxes].dim(0), 4},
+            "Boxes must be [boxes, 4]");
+  }
+  void Run(KernelContext& c) const {
+    Candidates all;
+    for (int64_t i = 0; i < c[boxes].dim(0); ++i)
+      all.push_back({Box::At(c.Read<float>(boxes) + 4 * i), 0, i});
+    const Candidates found = Suppress(all, threshold, 1, 0);
+    c.Resize(kept, {DType::kInt64, {std::ssize(found)}});
+    std::transform(found.begin(), found.end(), c.Write<int64_t>(kept),
+                   [](const Candidate& box) { return box.index; });
+  }
+};
+
 }  // namespace
 
 void RegisterNms(OpRegistry& r) {
+  r.Add(
+      OpDef<PlainNms>(
+          "nms",
+          "The indices of the boxes that overlap no earlier one that is kept.")
+          .SharedKernel(DType::kFloat32));
   for (const char* type :
        {"multiclass_nms", "multiclass_nms2", "multiclass_nms3"}) {
     r.Add(

@@ -301,16 +301,21 @@ void RegisterReduce(OpRegistry& r) {
   add("reduce_prod", "The product", Reduce(kProduct));
   add("reduce_max", "The maximum", Reduce(kMax));
   add("reduce_min", "The minimum", Reduce(kMin));
+  add("reduce_amax", "The maximum", Reduce(kMax));
+  add("reduce_amin", "The minimum", Reduce(kMin));
   add("reduce_any", "Whether any is true", Reduce(kAny));
   add("reduce_all", "Whether each is true", Reduce(kAll));
   r.Add(OpDef<PNorm>("p_norm", "The vector norm of order porder.", PNorm())
             .Kernels(kFloats));
+  r.Add(
+      OpDef<PNorm>("frobenius_norm", "The root of the sum of squares.", PNorm())
+          .Kernels(kFloats));
   r.Add(OpDef<LogSumExp>("logsumexp", "log(sum(exp(x))), without overflow.")
             .Kernels(kFloats));
   r.Add(
       OpDef<Cumsum>("cumsum", "Running sums along an axis.").Kernels(kNumbers));
-  r.Add(
-      OpDef<Sum>("sum", "The sum of tensors of one shape.").Kernels(kNumbers));
+  r.Add(OpDef<Sum>("sum", "The sum of tensors of one shape.")
+            .Kernels(Types<int32_t, int64_t, Half, float, double>()));
 }
 
 }  // namespace paddle_ops

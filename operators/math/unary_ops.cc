@@ -34,6 +34,7 @@ struct Rule {
   struct Loops {
     std::vector<std::pair<DType, Loop>> by_dtype;
     bool gives_bool = false;
+    bool integers_give_float = false;
   };
 
   std::string_view type;
@@ -43,14 +44,14 @@ struct Rule {
   std::optional<Activation> (*vectorised)(const Params&) = nullptr;
 };
 
-template <class F, class T>
+template <class F, class T, class Number = T>
 void Map(const Params& params, const void* in, void* out, int64_t count) {
   const Params p = params;
   for (int64_t i = 0; i < count; ++i) {
     const auto y =
         F()(static_cast<MathType<T>>(static_cast<const T*>(in)[i]), p);
-    using Result =
-        std::conditional_t<std::is_same_v<decltype(y), const bool>, bool, T>;
+    using Result = std::conditional_t<std::is_same_v<decltype(y), const bool>,
+                                      bool, Number>;
     static_cast<Result*>(out)[i] = ConvertElement<Result>(y);
   }
 }
@@ -59,6 +60,17 @@ template <class F, class... T>
 Rule::Loops For(Types<T...> /*types*/, F /*function*/) {
   return {{{kDTypeOf<T>, Map<F, T>}...},
           std::is_same_v<decltype(F()(int32_t{}, Params())), bool>};
+}
+
+// For floats, and for integers with a float32 result.
+template <class F>
+Rule::Loops Promoting(F function) {
+  Rule::Loops loops = For(kFloatsAndHalf, function);
+  loops.by_dtype.insert(loops.by_dtype.begin(),
+                        {{DType::kInt32, Map<F, int32_t, float>},
+                         {DType::kInt64, Map<F, int64_t, float>}});
+  loops.integers_give_float = true;
+  return loops;
 }
 
 template <Kind kKind>
@@ -81,6 +93,11 @@ double Gelu(double x, bool approximate) {
                                   : std::erf(x / std::numbers::sqrt2);
   return x * (1 + gate) / 2;
 }
+double Logit(double x, double eps) {
+  const double p = eps > 0 ? Clamp(x, eps, 1 - eps) : x;
+  return std::log(p / (1 - p));
+}
+
 // The factors take the tensor's dtype first, so 0.5 on integers is 0.
 template <class T>
 T Scale(T x, const Params& p) {
@@ -130,8 +147,8 @@ const std::vector<Rule>& Rules() {
     {"tanh", "tanh(x)", For(kReal, F(std::tanh(x))), {}, Plain<Kind::kTanh>},
     {"gelu", "x Phi(x), exactly or through tanh", For(kReal, F(Gelu(x, p[0] != 0))), {{"approximate", 0}},
      V(Activation{p[0] != 0 ? Kind::kGeluTanh : Kind::kGelu})},
-    {"exp", "exp(x)", For(kReal, F(std::exp(x))), {}, Plain<Kind::kExp>},
-    {"scale", "scale x + bias, or scale (x + bias)", For(kArithmetic, F(Scale(x, p))),
+    {"exp", "exp(x)", Promoting(F(std::exp(x))), {}, Plain<Kind::kExp>},
+    {"scale", "scale x + bias, or scale (x + bias)", For(kEveryType, F(Scale(x, p))),
      {{"scale", 1, "ScaleTensor"}, {"bias", 0}, {"bias_after_scale", 1}},
      V((p[2] != 0 || p[1] == 0
             ? std::optional(Activation{Kind::kNone, 0, 0, static_cast<float>(p[0]), static_cast<float>(p[1])})
@@ -146,7 +163,8 @@ const std::vector<Rule>& Rules() {
      {{"beta", 1}, {"threshold", 20}}},
     {"mish", "x tanh(softplus(x))", For(kReal, F(x * std::tanh(Softplus(x, 1, p[0])))), {{"threshold", 20}}},
     {"softsign", "x / (1 + abs(x))", For(kReal, F(x / (1 + std::abs(x))))},
-    {"logsigmoid", "log(sigmoid(x))", For(kReal, F(-Softplus(-x, 1, 40)))},
+    {"logit", "log(x / (1 - x)), with x clipped to [eps, 1 - eps]", For(kReal, F(Logit(x, p[0]))), {{"eps", 1e-6}}},
+      {"logsigmoid", "log(sigmoid(x))", For(kReal, F(-Softplus(-x, 1, 40)))},
     {"tanh_shrink", "x - tanh(x)", For(kReal, F(x - std::tanh(x)))},
     {"stanh", "scale_b tanh(scale_a x)", For(kReal, F(p[1] * std::tanh(p[0] * x))),
      {{"scale_a", 0.67}, {"scale_b", 1.7159}}},
@@ -165,13 +183,13 @@ const std::vector<Rule>& Rules() {
     {"floor", "x rounded down", For(kSigned, F(kIsFloat<decltype(x)> ? decltype(x)(std::floor(x)) : x))},
     {"ceil", "x rounded up", For(kSigned, F(kIsFloat<decltype(x)> ? decltype(x)(std::ceil(x)) : x))},
     {"trunc", "x rounded towards 0", For(kSigned, F(kIsFloat<decltype(x)> ? decltype(x)(std::trunc(x)) : x))},
-    {"round", "x rounded to decimals places; halves go away from 0, or to even",
+    {"round", "x rounded to decimals places; halves go away from 0, or to even in programs from 3.1 on",
      For(kReal, F(Round(x, p[0], p[1] != 0))), {{"decimals", 0}, {"half_to_even", 0}}},
-    {"expm1", "exp(x) - 1", For(kReal, F(std::expm1(x)))},
-    {"log", "log(x)", For(kReal, F(std::log(x)))},
-    {"log2", "log2(x)", For(kReal, F(std::log2(x)))},
-    {"log10", "log10(x)", For(kReal, F(std::log10(x)))},
-    {"log1p", "log(1 + x)", For(kReal, F(std::log1p(x)))},
+    {"expm1", "exp(x) - 1", Promoting(F(std::expm1(x)))},
+    {"log", "log(x)", Promoting(F(std::log(x)))},
+    {"log2", "log2(x)", Promoting(F(std::log2(x)))},
+    {"log10", "log10(x)", Promoting(F(std::log10(x)))},
+    {"log1p", "log(1 + x)", Promoting(F(std::log1p(x)))},
     {"erf", "erf(x)", For(kReal, F(std::erf(x)))},
     {"sin", "sin(x)", For(kReal, F(std::sin(x)))},
     {"cos", "cos(x)", For(kReal, F(std::cos(x)))},
@@ -224,8 +242,17 @@ struct Unary {
         attr.From({rule->attrs[i].tensor_slot});
     }
   }
+  void Bind(BindContext& c) {
+    if (rule->type == "round" && c.IsAtLeast(3, 1)) params[1] = 1;
+  }
+
   Plan Infer(InferContext& c) const {
-    c.Set(out, rule->loops.gives_bool ? DType::kBool : c[x].dtype(),
+    const bool promotes =
+        rule->loops.integers_give_float && IsInteger(c[x].dtype());
+    c.Set(out,
+          rule->loops.gives_bool ? DType::kBool
+          : promotes             ? DType::kFloat32
+                                 : c[x].dtype(),
           c[x].shape(), x);
     Plan plan;
     for (const auto& [dtype, loop] : rule->loops.by_dtype) {

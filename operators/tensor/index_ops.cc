@@ -9,16 +9,10 @@
 #include "paddle_ops/operators/math/axis_split.h"
 #include "paddle_ops/operators/math/scalar_math.h"
 #include "paddle_ops/operators/tensor/broadcast.h"
+#include "paddle_ops/operators/tensor/indices.h"
 
 namespace paddle_ops {
 namespace {
-
-// A negative index counts from the end.
-int64_t CheckIndex(int64_t index, int64_t extent) {
-  Require(index >= -extent && index < extent, "index ", index,
-          " is out of range for an extent of ", extent);
-  return index < 0 ? index + extent : index;
-}
 
 struct Indexing {
   Input x;
@@ -32,10 +26,7 @@ struct Indexing {
     s.In(index_slot, index);
     s.Out(out_slot, out);
   }
-  Ints Indices(KernelContext& c) const {
-    Require(IsInteger(c[index].dtype()), "the indices must be integers");
-    return c.Values<int64_t>(index);
-  }
+  Ints Indices(KernelContext& c) const { return ReadIndices(c, index); }
   // Copies run `from` of X to run `to` of Out.
   void CopyRun(KernelContext& c, int64_t to, int64_t from,
                int64_t length) const {
@@ -92,6 +83,39 @@ struct Gather : Indexing {
       for (const int64_t i : indices)
         CopyRun(c, to++, outer * split.extent + CheckIndex(i, split.extent),
                 split.inner);
+    }
+  }
+};
+
+struct RepeatInterleave : Indexing {
+  int64_t repeats = 0;
+  int axis = 0;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.In("RepeatsTensor", index).Optional();
+    s.Out("Out", out).Dynamic();
+    s.Attr("Repeats", repeats);
+    s.Attr("dim", axis);
+  }
+  void Infer(InferContext& c) const {
+    Require(!index || c[index].numel() == c[x].dim(axis),
+            "there must be a count for each slice");
+  }
+  void Run(KernelContext& c) const {
+    const Ints counts = index ? Indices(c) : Ints(c[x].dim(axis), repeats);
+    Require(std::all_of(counts.begin(), counts.end(),
+                        [](int64_t count) { return count >= 0; }),
+            "a repeat count is negative");
+    Shape shape = c[x].shape();
+    shape[NormalizeAxis(axis, shape.rank())] =
+        std::accumulate(counts.begin(), counts.end(), int64_t{0}, CheckedAdd);
+    c.Resize(out, {c[x].dtype(), shape});
+    const compute::AxisSplit split = SplitAtAxis(c[x].shape(), axis);
+    for (int64_t from = 0, to = 0;
+         split.inner > 0 && from < split.outer * split.extent; ++from) {
+      for (int64_t i = 0; i < counts[from % split.extent]; ++i)
+        CopyRun(c, to++, from, split.inner);
     }
   }
 };
@@ -302,6 +326,9 @@ void RegisterIndex(OpRegistry& r) {
   r.Add(OpDef<Gather>("index_select", "The slices of X at Index along an axis.",
                       {{}, "dim"})
             .AnyDType());
+  r.Add(OpDef<RepeatInterleave>("repeat_interleave",
+                                "Repeats each slice along an axis.")
+            .AnyDType());
   r.Add(OpDef<GatherNd>("gather_nd",
                         "The slices of X that the last dim of Index addresses.")
             .AnyDType());
@@ -315,12 +342,12 @@ void RegisterIndex(OpRegistry& r) {
   r.Add(OpDef<Scatter>(
             "scatter",
             "X with the rows at Ids replaced by Updates, or by their sums.")
-            .Kernels(kNumbers));
+            .Kernels(kEveryType));
   r.Add(
       OpDef<Scatter>("scatter_nd_add",
                      "X with Updates added to the slices that Index addresses.",
                      {{}, true})
-          .Kernels(kNumbers));
+          .Kernels(kEveryType));
   r.Add(
       OpDef<LookupTable>(
           "lookup_table",

@@ -30,6 +30,16 @@ struct Slicing {
   Ints ends;
   Ints steps;
   Ints decrease_axes;
+  // With a negative step, old exporters write -1 for an open end, and old
+  // strided slices stop before element 0 for any other end that is out of
+  // range.
+  bool minus_one_is_open = false;
+  bool stops_at_zero = false;
+
+  void Bind(BindContext& c) {
+    minus_one_is_open = !c.IsAtLeast(3, 0);
+    stops_at_zero = c.desc().type == "strided_slice" && c.IsOlderThan(3, 0);
+  }
 
   void Describe(Schema& s) {
     s.In("Input", x);
@@ -67,8 +77,10 @@ struct Slicing {
       // x[i] is exported as i:i + 1, which for i = -1 ends at 0.
       const bool is_last = starts[i] == -1 && ends[i] == 0 && step > 0 &&
                            IsDecreased(axis, whole.rank());
-      const int64_t distance =
-          ((is_last ? dim : bound(ends[i])) - start) * (step > 0 ? 1 : -1);
+      int64_t end = is_last ? dim : bound(ends[i]);
+      if (stops_at_zero) end = std::max<int64_t>(end, dim > 0 ? 0 : end);
+      if (step < 0 && ends[i] == -1 && minus_one_is_open) end = -1;
+      const int64_t distance = (end - start) * (step > 0 ? 1 : -1);
       window.shape[axis] =
           distance > 0 ? (distance - 1) / std::abs(step) + 1 : 0;
       window.offset += distance > 0 ? start * window.strides[axis] : 0;
@@ -104,6 +116,7 @@ struct Slice : Slicing {
       s.Attr("strides", steps).From({"StridesTensor", "StridesTensorList"});
   }
   void Bind(BindContext& c) {
+    Slicing::Bind(c);
     const VarDesc* result = c.Declared(c.desc().Output("Out"));
     keeps_one_dim = result != nullptr && result->dims ? !result->dims->empty()
                                                       : c.IsOlderThan(2, 6);

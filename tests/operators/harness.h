@@ -22,15 +22,17 @@ struct OpCase {
   // If set, the case must throw with this in its message.
   std::string error;
   int64_t program_version = 0;
+  // What gave the outputs, for the operator reference.
+  std::string oracle = "worked examples";
 };
 
 // Runs the case in a scope twice, then with each input overwritten by the
 // output, then through the passes with all inputs but one as constants.
 void CheckOp(const OpCase& test);
 
-// Written out by hand, in known_cases.cc.
+// Worked out from the definitions, in known_cases.cc.
 std::vector<OpCase> KnownCases();
-// Recorded from Paddle, by tools/oracle/record.py.
+// Recorded from Paddle, by tools/oracle/record_operators.py.
 std::vector<OpCase> RecordedCases();
 
 }  // namespace paddle_ops

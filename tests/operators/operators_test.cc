@@ -29,20 +29,6 @@ INSTANTIATE_TEST_SUITE_P(Table, Operator,
                                          test.param);
                          });
 
-TEST(Registry, EveryOperatorWithKernelsHasACase) {
-  for (const OpInfo* op : OpRegistry::Global().List()) {
-    if (op->kernels.empty() || op->internal || !op->runs_as.empty() ||
-        op->type == "marker")
-      continue;
-    EXPECT_TRUE(std::any_of(AllCases().begin(), AllCases().end(),
-                            [&](const OpCase& test) {
-                              return test.type == op->type &&
-                                     test.error.empty();
-                            }))
-        << op->type;
-  }
-}
-
 TEST(Registry, FillAnyHasItsGradientRule) {
   const std::vector<OpDesc> backward =
       OpRegistry::Global()

@@ -23,17 +23,19 @@ class Case:
     # "Slot", "Slot*2" for a list, or "~Slot" for one that is not compared.
     outputs: list[str]
     attrs: dict[str, Any]
+    # For an operator that Paddle does not run on a CPU: its result as a function of X.
+    reference: Any = None
 
 
 CASES: list[Case] = []
 
 
-def case(types: str, outputs: str = "Out", **arguments: Any) -> None:
+def case(types: str, outputs: str = "Out", reference: Any = None, **arguments: Any) -> None:
     """Adds a case for each type. Arguments that are Data are inputs; others are attributes."""
     lists = {k: v if isinstance(v, list) else [v] for k, v in arguments.items()}
     inputs = {k: v for k, v in lists.items() if v and isinstance(v[0], Data)}
     attrs = {k.rstrip("_"): v for k, v in arguments.items() if k not in inputs}
-    CASES.extend(Case(name, inputs, outputs.split(), attrs) for name in types.split())
+    CASES.extend(Case(name, inputs, outputs.split(), attrs, reference) for name in types.split())
 
 
 def f(*shape: int, low: float = -1, high: float = 1, lod: Any = ()) -> Data:

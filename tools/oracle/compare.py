@@ -23,6 +23,11 @@ def error_of(got: Any, want: Any) -> float:
     if got.dtype != want.dtype or np.atleast_1d(got).shape != np.atleast_1d(want).shape:
         return float("inf")
     got, want = got.astype(np.float64), want.astype(np.float64)
+    if want.shape[1:] == (6,) and want.size:
+        # Detections whose scores tie within rounding may come in either order.
+        distances = np.max(np.abs(got[:, None] - want) / (1 + np.abs(want)), axis=2)
+        swapped = max(distances.min(0).max(), distances.min(1).max())
+        return float(np.nan_to_num(max(swapped, error_of(got[:, :2], want[:, :2])), nan=np.inf))
     with np.errstate(invalid="ignore"):
         errors = np.where(got == want, 0, np.abs(got - want) / (1 + np.abs(want)))
     return float(np.max(np.nan_to_num(errors, nan=np.inf), initial=0))

@@ -106,7 +106,7 @@ def export_trial(name: str, export: Export, work: Path) -> Trial:
 
 
 def downloaded_trial(folder: Path, _work: Path) -> Trial:
-    if folder.name.endswith("det"):
+    if "det" in folder.name:
         return in_folder(folder), picture("ppocr_v3_det/page") + images("x", (2, 96, 64))
     return in_folder(folder), images("x", (1, 48, 320), (2, 48, 104))
 

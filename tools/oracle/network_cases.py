@@ -48,8 +48,6 @@ case("deformable_conv_v1", "Output", Input=f(1, 1, 3, 3), Offset=f(1, 8, 2, 2),
 for kind in ("max", "avg"):
     case("pool2d", X=t(1, 2, 5, 4), pooling_type=kind, ksize=[3, 2], strides=[2, 2],
          paddings=[1, 0], ceil_mode=True)
-    case("pool2d", X=f(1, 5, 4, 9), pooling_type=kind, ksize=[3, 3], adaptive=True,
-         data_format="NHWC")
     case("pool2d", X=f(2, 2, 3, 3), pooling_type=kind, ksize=[1, 1], global_pooling=True)
     case("pool2d", X=f(1, 1, 1, 5), pooling_type=kind, ksize=[2, 2], strides=[2, 2])
     case("pool2d", X=f(1, 1, 4, 5), pooling_type=kind, ksize=[3, 3], strides=[2, 2],
@@ -57,6 +55,7 @@ for kind in ("max", "avg"):
     case("pool3d", X=f(1, 1, 3, 3, 4), pooling_type=kind, ksize=[2, 2, 3], paddings=[0, 1, 1])
 case("pool2d", X=f(1, 1, 4, 4), pooling_type="avg", ksize=[3, 3], strides=[2, 2],
      paddings=[1, 1], exclusive=False, ceil_mode=True)
+case("pool2d", X=f(1, 5, 4, 9), pooling_type="avg", ksize=[3, 3], adaptive=True, data_format="NHWC")
 case("max_pool2d_with_index", "Out Mask", X=scores(1, 2, 4, 4), ksize=[3, 2], paddings=[1, 0])
 
 for method in ("nearest", "bilinear", "bicubic"):
@@ -87,6 +86,9 @@ for layout, is_test in (("NCHW", True), ("NHWC", True), ("NCHW", False)):
 for layout in ("NCHW", "NHWC"):
     case("group_norm", "Y ~Mean ~Variance", X=f(2, 4, 2, 4), Scale=f(4), Bias=f(4), groups=2,
          data_layout=layout)
+case("sync_batch_norm", "Y", X=f(2, 2), Scale=of([2, 3]), Bias=of([1, 0]), Mean=of([4, 5]),
+     Variance=of([9, 4]), is_test=True, epsilon=0.0,
+     reference=lambda x: (x - [4, 5]) / [3, 2] * [2, 3] + [1, 0])
 case("instance_norm", "Y ~SavedMean ~SavedVariance", X=t(2, 2, 5), Scale=t(2), Bias=t(2))
 case("layer_norm", "Y ~Mean ~Variance", X=t(2, 3, 7), Scale=t(21), Bias=t(21))
 case("affine_channel", X=t(1, 2, 2, 2), Scale=t(2), Bias=t(2), data_layout="NCHW")

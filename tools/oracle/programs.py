@@ -45,8 +45,8 @@ def fetch_everything(source: Path, target: Path) -> list[tuple[str, str]]:
     program = read_proto(source)
     block = program.blocks[0]
     dense = {v.name for v in block.vars if v.type.type == DENSE_TENSOR and not v.persistable}
-    while block.ops[-1].type == "fetch":
-        del block.ops[-1]
+    for op in [op for op in block.ops if op.type == "fetch"]:
+        block.ops.remove(op)
     writers = {
         name: op.type
         for op in block.ops

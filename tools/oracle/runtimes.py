@@ -1,4 +1,4 @@
-"""Runs one model in paddle-ops or in Paddle Inference."""
+"""Runs one model in paddle-ops or in Paddle."""
 
 import multiprocessing
 import subprocess
@@ -48,26 +48,38 @@ def run_ours(model: Model, inputs: Inputs, *flags: str) -> list[Any]:
 
 
 def _predict(model: Model, inputs: Inputs) -> list[Any]:
-    if model.parameters and model.parameters.is_dir():
-        config = paddle.inference.Config(str(model.parameters))
-        config.set_prog_file(str(model.program))
-    else:
-        config = paddle.inference.Config(str(model.program), str(model.parameters or ""))
+    config = paddle.inference.Config(str(model.program), str(model.parameters or ""))
     config.disable_glog_info()
     config.switch_ir_optim(False)
-    if hasattr(config, "disable_mkldnn"):
-        config.disable_mkldnn()
+    config.disable_mkldnn()
     predictor = paddle.inference.create_predictor(config)
     for name, data in inputs.items():
-        handle = predictor.get_input_handle(name)
-        handle.copy_from_cpu(data.array)
-        if data.lod:
-            handle.set_lod(data.lod)
+        predictor.get_input_handle(name).copy_from_cpu(data.array)
     predictor.run()
     return [predictor.get_output_handle(n).copy_to_cpu() for n in predictor.get_output_names()]
+
+
+def _execute(model: Model, inputs: Inputs) -> list[Any]:
+    """Unlike 2.6's predictor without its passes, the executor frees tensors as it goes."""
+    paddle.enable_static()
+    executor = paddle.static.Executor(paddle.CPUPlace())
+    program = paddle.static.deserialize_program(model.program.read_bytes())
+    if model.parameters and model.parameters.is_dir():
+        folder, combined = model.parameters, None
+    else:
+        folder, combined = Path(str(model.parameters)).parent, Path(str(model.parameters)).name
+    stored = paddle.static.io.is_persistable
+    paddle.static.load_vars(executor, str(folder), program, predicate=stored, filename=combined)
+    feeds = {name: paddle.base.core.LoDTensor() for name in inputs}
+    for name, data in inputs.items():
+        feeds[name].set(data.array, paddle.CPUPlace())
+        feeds[name].set_lod(data.lod)
+    fetches = [op for op in program.global_block().ops if op.type == "fetch"]
+    names = [op.input("X")[0] for op in sorted(fetches, key=lambda op: op.attr("col"))]
+    return [np.array(x) for x in executor.run(program, feeds, names, return_numpy=False)]
 
 
 def run_paddle(model: Model, inputs: Inputs) -> list[Any]:
     """In a child process, since Paddle may crash."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
-        return child.submit(_predict, model, inputs).result()
+        return child.submit(_predict if model.program.suffix == ".json" else _execute, model, inputs).result()

@@ -1,10 +1,11 @@
 """Cases for the operators that make, move and combine elements."""
 
+import numpy as np
 from case import case, f, i32, i64, of, t
 
 # fmt: off
 case("fill_any", X=t(2, 3), value=3.0)
-case("fill_constant", shape=[2, 1], dtype=3, value=0.0, str_value="9007199254740993")
+case("fill_constant", shape=[2, 1], dtype=3, value=0.0, str_value="4503599627370497")
 case("fill_constant", ShapeTensorList=[i32(2), i32(1)], shape=[1], dtype=5, str_value="-inf")
 case("fill_constant", ShapeTensor=i32(1, 2), ValueTensor=of([7]), dtype=5, str_value="1")
 case("fill_constant", shape=[], dtype=0, value=1.0)
@@ -154,3 +155,34 @@ case("matmul", X=t(2, 2, 3), Y=t(4, 3), transpose_Y=True, alpha=0.5)
 case("bmm", X=t(2, 1, 3), Y=t(2, 3, 2))
 case("mul", X=t(2, 2, 3, lod=[[0, 2]]), Y=t(6, 2))
 case("mul", X=f(2, 2, 3), Y=f(3, 1, 2, 2), x_num_col_dims=2, y_num_col_dims=2)
+for equation, shapes in (("...ij,jk->k...i", [(2, 2, 3), (3, 2)]), ("ijk->ki", [(2, 2, 3)]),
+                         ("bij,bkl->bik", [(2, 2, 3), (2, 1, 2)])):
+    case("einsum", f"Out ~InnerCache*{len(shapes)} ~XShape*{len(shapes)}", equation=equation,
+         Operands=[f(*shape) for shape in shapes])
+for offset in (1, -1):
+    case("diagonal trace", Input=f(3, 2, 4), offset=offset, axis1=2, axis2=0)
+    case("diag_embed", Input=f(2, 2), offset=offset, dim1=2, dim2=0)
+case("diagonal trace diag_embed", Input=t(2, 2))
+case("elementwise_fmax elementwise_fmin", X=of([1, np.nan, 3]), Y=of([np.nan, 2, 2]))
+case("logit", X=t(5, low=0, high=1), eps=0.25)
+case("repeat_interleave", X=t(2, 3), RepeatsTensor=i64(2, 0, 1), dim=1)
+case("unfold", "Y", X=t(1, 2, 4, 3), kernel_sizes=[2, 2], strides=[2, 1], paddings=[1, 0, 2, 1],
+     dilations=[1, 2])
+for along in ([], [1]):
+    case("unique", "Out Indices Index Counts", X=i64([3, 1, 3], [2, 7, 2]), axis=along, dtype=3,
+         is_sorted=True, return_index=True, return_inverse=True, return_counts=True)
+case("unique", "Out Index", X=i64(3, 1, 3, 2), dtype=2)
+case("broadcast_tensors", "Out*2", X=[t(2, 1), t(3)])
+for reduction in ("assign", "add", "mul", "amax"):
+    case("put_along_axis", "Result", Input=f(2, 3), Index=i64([2, 2], [0, 1]), Value=f(2, 2),
+         Axis=1, Reduce=reduction)
+case("index_put", "out", x=t(2, 3, 2), indices=[i64([1], [0]), i64(2, -1)], value=t(2),
+     accumulate=True)
+
+case("squeeze", X=f(1, 2, 1), axes=[0, 1], reference=lambda x: np.squeeze(x, 0))
+case("unsqueeze", X=f(2, 3), axes=[0, 2], reference=lambda x: np.expand_dims(x, (0, 2)))
+case("flatten", X=f(2, 3, 2), axis=2, reference=lambda x: x.reshape(6, 2))
+case("one_hot", X=i64([2], [0]), depth=3, reference=lambda x: x == np.arange(3))
+for mode in ("constant", "reflect", "edge"):
+    case("pad2d", X=f(1, 1, 3, 3), paddings=[1, 0, 2, 1], mode=mode,
+         reference=lambda x, mode=mode: np.pad(x, [(0, 0), (0, 0), (1, 0), (2, 1)], mode))

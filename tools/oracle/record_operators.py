@@ -1,34 +1,19 @@
 """Runs each case in Paddle 2.6, and writes it with its results as one line of JSON."""
 
-import json
-import math
-import os
-import signal
 import sys
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import network_cases  # noqa: F401
 import numpy as np
 import paddle
 import tensor_cases  # noqa: F401
 from case import CASES, Case, Data
+from fixtures import in_child, line, plain, to_json
 
 DTYPES = ["float32", "float64", "float16", "int64", "int32", "int8", "uint8", "bool"]
-
-
-def plain(value: Any) -> Any:
-    """JSON has no infinities; they are written as text."""
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def to_json(data: Data) -> dict[str, Any]:
-    array = data.array
-    is_float = array.dtype.kind == "f"
-    values = [plain(float(str(x))) if is_float else int(x) for x in array.flat]
-    lod = {"lod": data.lod} if data.lod else {}
-    return {"dtype": array.dtype.name, "shape": array.shape, "data": values, **lod}
 
 
 def with_dtype(case: Case, dtype: str) -> Case:
@@ -41,6 +26,9 @@ def with_dtype(case: Case, dtype: str) -> Case:
 
 def run(case: Case) -> dict[str, list[Data]]:
     """Runs the operator directly on a scope, so that no Python shape rule is involved."""
+    if case.reference:
+        x = case.inputs["X"][0].array
+        return {case.outputs[0]: [Data(case.reference(x.astype(np.float64)).astype(np.float32))]}
     core = paddle.base.core
     scope = core.Scope()
     program = paddle.static.Program()
@@ -76,40 +64,27 @@ def run(case: Case) -> dict[str, list[Data]]:
 def record(case: Case) -> str:
     entry = {
         "type": case.type,
+        "oracle": "NumPy" if case.reference else f"Paddle {paddle.__version__}",
         "attrs": {name: plain(value) for name, value in case.attrs.items()},
         "inputs": {k: [to_json(d) for d in v] for k, v in case.inputs.items()},
         "outputs": {k: [to_json(d) for d in v] for k, v in run(case).items()},
     }
-    return json.dumps(entry, separators=(",", ":")) + "\n"
+    return line(entry)
 
 
-def record_in_child(template: Case) -> str:
-    """Paddle crashes or hangs on some calls, so each template has a process of its own."""
-    reader, writer = os.pipe()
-    if os.fork() == 0:
-        signal.alarm(5)
-        varies = any(data.varies for items in template.inputs.values() for data in items)
-        errors = []
-        dtypes = DTYPES if varies else DTYPES[:1]
-        for dtype in dtypes:
-            try:
-                os.write(writer, record(with_dtype(template, dtype)).encode())
-            except (RuntimeError, ValueError, TypeError, OSError) as error:
-                errors.append(error)
-        if len(errors) == len(dtypes):
-            print(errors[0], file=sys.stderr, flush=True)
-        os._exit(int(len(errors) == len(dtypes)))
-    os.close(writer)
-    with open(reader, encoding="utf-8") as pipe:
-        lines = pipe.read()
-    if status := os.wait()[1]:
-        print(f"{template.type} {template.attrs} ended with status {status}", file=sys.stderr)
-    return lines
+def record_each_dtype(template: Case) -> str:
+    if not any(data.varies for items in template.inputs.values() for data in items):
+        return record(template)
+    lines = []
+    for dtype in DTYPES:
+        with suppress(RuntimeError, ValueError, TypeError, OSError):
+            lines.append(record(with_dtype(template, dtype)))
+    return "".join(lines)
 
 
 def main() -> None:
     paddle.enable_static()
-    text = "".join(record_in_child(template) for template in CASES)
+    text = "".join(in_child(case.type, partial(record_each_dtype, case)) for case in CASES)
     Path(sys.argv[1]).write_text(text, encoding="utf-8")
     print(f"Recorded {len(text.splitlines())} calls with Paddle {paddle.__version__}")
 

@@ -1,0 +1,141 @@
+"""Calls of Paddle's Python API, which each release exports in its own way."""
+
+from collections.abc import Callable
+from typing import Any
+
+import paddle as p
+import paddle.nn.functional as F
+from case import Data, f, i32, i64, of
+from network_cases import boxes, scores
+from paddle.vision import ops
+
+CALLS: dict[str, tuple[Callable[..., Any], list[Data]]] = {}
+
+
+def call(name: str, function: Callable[..., Any], *inputs: Data) -> None:
+    CALLS[name] = (function, list(inputs))
+
+
+def each(module: Any, names: str, *inputs: Data, **options: Any) -> None:
+    for name in names.split():
+        function = getattr(module, name)
+        call(name, lambda *x, function=function: function(*x, **options), *inputs)
+
+
+def assign(x: Any, index: Any, value: Any) -> Any:
+    return p.static.setitem(x + 0, index, value)
+
+
+def collect(x: Any, count: Any) -> Any:
+    def step(i: Any, array: Any) -> Any:
+        return [i + 1, p.tensor.array_write(x * i.astype("float32"), i, array)]
+
+    first = p.zeros([1], "int64")
+    array = p.tensor.array_write(x, first)
+    _, array = p.static.nn.while_loop(lambda i, _: i < count, step, [first + 1, array])
+    return p.tensor.array_read(array, first + 1), p.tensor.array_length(array), p.concat(array)
+
+
+def swap(a: Any, b: Any, count: Any) -> Any:
+    def step(i: Any, a: Any, b: Any) -> Any:
+        return [i + 1, b + 0, p.static.nn.cond(i % 2 == 0, lambda: a + b, lambda: a - b * 2)]
+
+    return p.static.nn.while_loop(lambda i, *_: i < count, step, [count * 0, a + 0, b + 0])
+
+
+# fmt: off
+X, IMAGE = f(2, 3, low=-4, high=4), f(1, 4, 3, 5)
+MASK = of([[1, 0, 1], [0, 0, 1]], "bool")
+each(p, "abs exp expm1 square floor ceil trunc sign erf sin cos tan atan sinh cosh asinh tanh "
+     "stanh isnan isinf isfinite mean sum max min prod amax amin argmax argmin cumsum logsumexp "
+     "numel shape flatten zeros_like ones_like nonzero argsort sort tril triu unbind unstack "
+     "is_empty std var norm t neg frac logit diag_embed diagonal trace", X)
+each(p, "log log2 log10 log1p sqrt rsqrt reciprocal acosh", f(3, low=1, high=4))
+each(p, "asin acos atanh", f(3, low=-0.9, high=0.9))
+each(p, "round", of([-2.5, -0.5, 0.5, 1.5, 2.5, 2.6]))
+each(F, "relu relu6 sigmoid silu swish elu gelu selu celu softplus softsign log_sigmoid mish "
+     "tanhshrink thresholded_relu softmax log_softmax hardswish hardsigmoid hardshrink hardtanh "
+     "softshrink leaky_relu normalize", X)
+each(p, "add subtract multiply divide maximum minimum remainder floor_divide equal not_equal "
+     "less_than less_equal greater_than greater_equal atan2 fmax fmin", X, f(3, low=0.5, high=2))
+each(p, "logical_and logical_or logical_xor bitwise_and bitwise_or bitwise_xor", MASK,
+     of([1, 1, 0], "bool"))
+each(p, "logical_not bitwise_not any all", MASK)
+each(F, "max_pool2d avg_pool2d", IMAGE, kernel_size=2, stride=2, padding=1, ceil_mode=True)
+each(F, "adaptive_avg_pool2d adaptive_max_pool2d", IMAGE, output_size=2)
+each(F, "conv2d conv2d_transpose", IMAGE, f(4, 4, 2, 2), f(4), stride=2, padding=1)
+each(F, "conv1d conv1d_transpose", f(1, 2, 5), f(2, 2, 3))
+each(F, "conv3d conv3d_transpose", f(1, 2, 2, 2, 3), f(2, 2, 1, 2, 2))
+each(F, "grid_sample", IMAGE, f(1, 2, 2, 2))
+each(F, "prelu", IMAGE, f(4))
+each(F, "linear", X, f(3, 2), f(2))
+each(F, "embedding", i64(1, 0), X, padding_idx=0)
+each(F, "one_hot", i64(1, 0), num_classes=3)
+each(F, "dropout", X, training=False, mode="downscale_in_infer", p=0.25)
+each(F, "batch_norm", IMAGE, f(4), f(4, low=0.5), f(4), f(4))
+each(F, "instance_norm", IMAGE)
+each(F, "unfold", IMAGE, kernel_sizes=2)
+each(F, "local_response_norm", IMAGE, size=3)
+each(p, "gather index_select", X, i64(1, 0, 1), axis=1)
+each(p, "take_along_axis", X, i64([2], [0]), axis=1)
+each(p, "index_sample", X, i64([2], [0]))
+each(p, "gather_nd", X, i64([1, 2]))
+each(p, "scatter", X, i64(1), f(1, 3))
+each(p, "scatter_nd_add", X, i64([1], [1]), f(2, 3))
+each(p, "where", MASK, X, f(3))
+each(p, "masked_select", X, MASK)
+each(p, "meshgrid dot outer", f(3), f(3))
+each(p, "bmm", f(2, 1, 3), f(2, 3, 2))
+each(p, "expand_as", f(3), X)
+each(p, "topk", X, k=2)
+each(p, "flip", X, axis=[1])
+each(p, "roll", X, shifts=1, axis=1)
+each(p, "repeat_interleave", X, repeats=2, axis=1)
+each(p, "unique", i64(3, 1, 3, 2))
+each(p.text, "viterbi_decode", f(2, 3, 4), f(4, 4), i64(3, 2))
+each(ops, "deform_conv2d", f(1, 2, 3, 3), f(1, 8, 2, 2), f(2, 2, 2, 2))
+each(ops, "roi_align", IMAGE, boxes(2, size=4), i32(2), output_size=2)
+each(ops, "yolo_box", f(1, 7, 2, 2), i32([60, 90]), anchors=[10, 13], class_num=2,
+     conf_thresh=0.4, downsample_ratio=32)
+each(ops, "prior_box", f(1, 1, 2, 2), f(1, 1, 8, 8), min_sizes=[2.0])
+each(ops, "box_coder", boxes(2), f(2, 4, low=0.5), boxes(3))
+each(ops, "matrix_nms", boxes(1, 5), scores(1, 2, 5), score_threshold=0.1, post_threshold=0.1,
+     nms_top_k=4, keep_top_k=4, return_index=True)
+each(ops, "nms", boxes(5))
+each(ops, "generate_proposals", scores(1, 2, 2, 3), f(1, 8, 2, 3), of([[30, 32]]),
+     boxes(2, 3, 2, size=32), f(2, 3, 2, 4, low=0), return_rois_num=True)
+call("integer_arithmetic", lambda a, b: (a // b, a % b, a / b, a.sum(), a * 0.5, a**2),
+     i32(-7, 7), i32(2, -2))
+call("bool_sum", lambda m: (m.sum(), m.astype("int32").cumsum(1)), MASK)
+call("scalars", lambda x: (2 - x, 1 / (x + 9), x**2, 2**x, x.clip(-1, 2), x.clip(min=0)), X)
+call("axes", lambda x: (x.sum(1), x.mean([0], True), x.max(-1), x.argmax(1), x.prod(0)), X)
+call("matmul", lambda x: (p.matmul(x, x, True), p.einsum("ij,kj->ik", x, x), p.add_n([x, x])), X)
+call("shapes", lambda x: (x.reshape([0, -1, 1]).squeeze(2), x.unsqueeze([0, -1]), x.tile([2, 1]),
+                          x.expand([2, -1, -1]), x.transpose([1, 0]), x.reshape([p.shape(x)[0], 3, 1]),
+                          p.full([p.shape(x)[0], 2], 1.5), p.arange(p.shape(x)[0])), X)
+call("joins", lambda x: (p.concat([x, x], -1), p.stack([x, x], 1), *p.split(x, [1, -1], 1),
+                         *p.chunk(x, 3, 1)), X)
+call("indexing", lambda x: (x[-1], x[:, 1:], x[::-1], x[:, ::-2], x[:, 2:0:-1], x[0, 1], x[None, 1],
+                            x[..., -2:], x[:, 1::-1], x[:, 2:-9:-1], x[:, 2:-1:-1]), X)
+call("tensor_indexing", lambda x, i: (x[i], x[:, i], x[i[0]], x[i, i], x[: i[0]]), X, i64(1, 0))
+call("mask_indexing", lambda x, m: x[m], X, MASK)
+call("assignment", lambda x: (assign(x, 0, 5), assign(x, (slice(None), 1), x[:, 0]),
+                              assign(x, (1, slice(None, None, -1)), x[0]),
+                              assign(x, (0, slice(None, None, -2)), 7)), X)
+call("indexed_assignment", lambda x, i, m: (assign(x, i, 5), assign(x, m, 0)), X, i64(1), MASK)
+call("put_along_axis", lambda x, i: p.put_along_axis(x, i, x[:, :1] * 2, 1), X, i64([2], [0]))
+call("constants", lambda x: (p.eye(2, 3) + x, p.linspace(0, 1, 3) + x, p.full_like(x, 2),
+                             p.to_tensor([1.0, 2, 3]) + x, p.arange(0, 1.5, 0.5) + x), X)
+call("pads", lambda x: (*(F.pad(x, [1, 0, 2, 1], m) for m in ("constant", "reflect", "replicate")),
+                        F.pad(x, [0, 0, 1, 0, 0, 0, 0, 1], value=2.0)), f(1, 1, 3, 3))
+call("shuffles", lambda x: (F.pixel_unshuffle(F.pixel_shuffle(x, 2), 2), F.channel_shuffle(x, 2)),
+     IMAGE)
+call("layer_norm", lambda x, w: F.layer_norm(x, 3, w, w), X, f(3))
+call("sequence_mask", F.sequence_mask, i64(1, 3))
+for mode in ("nearest", "bilinear", "bicubic"):
+    call(f"interpolate_{mode}", lambda x, mode=mode: (
+        F.interpolate(x, [4, 7], mode=mode), F.interpolate(x, scale_factor=1.5, mode=mode),
+        F.interpolate(x, [p.shape(x)[0] + 1, 3], mode=mode)), f(1, 1, 3, 5))
+call("loop_with_array", collect, X, i64(3))
+call("loop_with_branch", swap, X, f(2, 3), i64(5))
+call("loop_that_never_runs", swap, X, f(2, 3), i64(0))

@@ -5,3 +5,8 @@ target_link_libraries(paddle-ops PRIVATE paddle_ops ${PADDLE_OPS_GLOG} gflags
                       nlohmann_json::nlohmann_json)
 
 add_custom_target(product DEPENDS paddle-ops paddle_ops_static)
+
+if(PADDLE_OPS_BUILD_TESTS)
+  add_executable(runtime_benchmark bench/runtime_benchmark.cc)
+  target_link_libraries(runtime_benchmark PRIVATE paddle_ops benchmark::benchmark_main)
+endif()

@@ -1,7 +1,7 @@
 """Cases for the operators that make, move and combine elements."""
 
 import numpy as np
-from case import case, f, i32, i64, of, t
+from case import Data, case, f, i32, i64, of, t
 
 # fmt: off
 case("fill_any", X=t(2, 3), value=3.0)
@@ -142,9 +142,11 @@ case("cumsum", X=f(2, 3), flatten=True, exclusive=True, reverse=True)
 case("sum", X=[t(2, 2), t(2, 2), t(2, 2)])
 case("arg_max arg_min", X=t(2, 4), axis=-1)
 case("arg_max", X=f(2, 3), axis=0, flatten=True, dtype=2)
-case("top_k", "Out Indices", X=f(2, 5), k=2)
-case("top_k_v2", "Out Indices", X=t(4, 2, low=-30, high=30), K=i32(3), axis=0, largest=False)
-case("argsort", "Out Indices", X=t(2, 4, low=-30, high=30), descending=True)
+# Paddle leaves the order of equal elements open.
+DISTINCT = Data(of([[3, -8], [9, 4], [-2, 7], [5, 1]]).array, varies=True)
+case("top_k", "Out Indices", X=DISTINCT, k=1)
+case("top_k_v2", "Out Indices", X=DISTINCT, K=i32(3), axis=0, largest=False)
+case("argsort", "Out Indices", X=DISTINCT, descending=True)
 # Paddle corrupts its heap on a broadcast product of int8.
 case("matmul_v2", X=f(2, 1, 2, 3), Y=f(3, 3, 2))
 case("matmul_v2", X=f(3, 2), Y=f(2, 4, 3), trans_x=True, trans_y=True)

@@ -35,6 +35,8 @@ def seeded(program_file: Path, inputs: Inputs, folder: Path) -> Model:
     """Makes weights up, then rescales in turn each layer whose output is too small or large."""
     runner("convert", program_file, folder / "seeded.pdmodel", "--random_weights")
     model = Model(folder / "seeded.pdmodel", folder / "seeded.pdiparams")
+    if not (folder / "seeded.pdiparams").exists():
+        return Model(program_file, None)
     program = read_proto(model.program)
     tensors = map_floats(model, program)
     layers = [

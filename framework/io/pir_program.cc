@@ -225,7 +225,9 @@ class Lowering {
   void LowerOp(const Json& op, int block) {
     const auto& tag = op.at("#").get_ref<const std::string&>();
     if (tag == "p") {
-      LowerNamedValue(op.at("O"), op.at("A").at(3).get<std::string>(), true);
+      // A recurrent layer's dropout state is a parameter that no file stores.
+      const bool stored = !op.contains("OA") || op.at("OA").at(0) != 0;
+      LowerNamedValue(op.at("O"), op.at("A").at(3).get<std::string>(), stored);
       return;
     }
     OpDesc desc{.attrs = pir::ReadAttributes(op)};

@@ -11,6 +11,7 @@ set(PADDLE_OPS_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,u
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
+include(cmake/modules.cmake)
 
 if(PADDLE_OPS_BUILD_TOOLS)
   add_subdirectory(tools)

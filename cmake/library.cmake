@@ -44,7 +44,7 @@ target_precompile_headers(paddle_ops_framework PRIVATE ${PADDLE_OPS_STANDARD_HEA
 
 # operators/<family>/some_name_op.cc, or _ops.cc, defines RegisterSomeName(OpRegistry&).
 paddle_ops_glob(sources operators)
-list(FILTER sources EXCLUDE REGEX "/operators/compute/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/operators/(compute|cuda|onednn)/[^/]*$")
 set(declarations "")
 set(calls "")
 foreach(source IN LISTS sources)
@@ -70,10 +70,13 @@ set(objects $<TARGET_OBJECTS:paddle_ops_compute> $<TARGET_OBJECTS:paddle_ops_fra
     $<TARGET_OBJECTS:paddle_ops_operators>)
 add_library(paddle_ops SHARED ${objects})
 add_library(paddle_ops_static STATIC ${objects})
+# Modules are found beside the library.
+set_target_properties(paddle_ops PROPERTIES BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN)
 set_target_properties(paddle_ops_static PROPERTIES OUTPUT_NAME paddle_ops)
 foreach(library paddle_ops paddle_ops_static)
   add_library(PaddleOps::${library} ALIAS ${library})
   target_compile_features(${library} PUBLIC cxx_std_20)
   target_include_directories(${library} PUBLIC ${PADDLE_OPS_INCLUDE_DIR})
-  target_link_libraries(${library} PUBLIC Threads::Threads PRIVATE protobuf::libprotobuf hwy::hwy)
+  target_link_libraries(${library} PUBLIC Threads::Threads PRIVATE protobuf::libprotobuf hwy::hwy
+                        ${CMAKE_DL_LIBS})
 endforeach()

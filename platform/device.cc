@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "paddle_ops/platform/back_end.h"
 #include "paddle_ops/platform/dtype.h"
 #include "paddle_ops/platform/error.h"
 
@@ -83,14 +84,11 @@ class CpuDevice final : public Device {
 }  // namespace
 
 int DeviceCount(PlaceKind kind) {
-  return kind == PlaceKind::kCpu ? AvailableCpus() : 0;
+  return kind == PlaceKind::kCpu ? AvailableCpus()
+                                 : BackEndFor(kind).DeviceCount();
 }
 
-std::unique_ptr<Device> CreateDevice(Place place, ThreadPool& pool) {
-  if (!place.is_cpu()) {
-    Fail(ErrorCode::kUnavailable, "place ", place,
-         " is not available: this build has no CUDA back end");
-  }
+std::unique_ptr<Device> CreateCpuDevice(ThreadPool& pool) {
   return std::make_unique<CpuDevice>(pool);
 }
 

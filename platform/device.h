@@ -35,12 +35,12 @@ class PADDLE_OPS_API Device {
   }
 };
 
-// How many devices of this kind can be used.
+// How many devices of this kind there are. Throws kUnavailable, with the cause,
+// if their software cannot be used.
 PADDLE_OPS_API int DeviceCount(PlaceKind kind);
 
-// Throws kUnavailable if the place does not exist. `pool` must outlive the
-// device.
-std::unique_ptr<Device> CreateDevice(Place place, ThreadPool& pool);
+// `pool` must outlive it.
+std::unique_ptr<Device> CreateCpuDevice(ThreadPool& pool);
 
 }  // namespace paddle_ops
 

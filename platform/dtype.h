@@ -100,7 +100,7 @@ using MathType = std::conditional_t<std::is_same_v<T, Half>, float, T>;
 // saturate at the range of int64 (int32 for int32), NaN gives 0, and narrower
 // integers wrap.
 template <class To, class From>
-To ConvertElement(From from) {
+constexpr To ConvertElement(From from) {
   const MathType<From> value = from;
   if constexpr (std::is_same_v<To, bool>) {
     return value != 0;

@@ -23,7 +23,9 @@ Place ParsePlace(std::string_view text) {
 }
 
 std::string_view PlaceKindName(PlaceKind kind) {
-  return kind == PlaceKind::kCpu ? "cpu" : "cuda";
+  return kind == PlaceKind::kCpu    ? "cpu"
+         : kind == PlaceKind::kCuda ? "cuda"
+                                    : "custom";
 }
 
 void AppendText(std::string& text, Place place) {

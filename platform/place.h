@@ -9,7 +9,8 @@
 
 namespace paddle_ops {
 
-enum class PlaceKind : uint8_t { kCpu = 0, kCuda = 1 };
+// kCustom is served by SetCustomBackEnd(), in platform/back_end.h.
+enum class PlaceKind : uint8_t { kCpu = 0, kCuda = 1, kCustom = 2 };
 
 // Where a tensor lives or a kernel runs. The default is the CPU.
 struct Place {

@@ -1,3 +1,9 @@
+# Whole models run on these naive kernels, so they are optimised.
+add_library(test_kernels STATIC support/test_device.cc support/twins.cc)
+target_include_directories(test_kernels PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(test_kernels PRIVATE paddle_ops_static GTest::gtest)
+target_compile_definitions(test_kernels PRIVATE PADDLE_OPS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
 add_library(test_support OBJECT test_main.cc support/support.cc support/command.cc)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC paddle_ops_internal GTest::gtest GTest::gmock)
@@ -14,10 +20,12 @@ add_custom_target(tests)
 function(paddle_ops_test name)
   paddle_ops_glob(sources ${ARGN})
   add_executable(${name} ${sources})
-  target_link_libraries(${name} PRIVATE test_support paddle_ops_static)
+  target_link_libraries(${name} PRIVATE test_support test_kernels paddle_ops_static)
   target_precompile_headers(${name} REUSE_FROM test_support)
   # The precompiled header was built with -fPIC, and executables default to -fPIE.
-  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF
+                        BUILD_RPATH $ORIGIN/../lib)
+  add_dependencies(${name} modules)
   target_compile_options(${name} PRIVATE -fPIC)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   add_dependencies(tests ${name})

@@ -10,6 +10,8 @@ needs=(g++:g++ cmake:cmake ninja-build:ninja ccache:ccache protobuf-compiler:pro
   libgflags-dev:gflags/gflags.h libeigen3-dev:eigen3/Eigen/Core libhwy-dev:hwy/highway.h
   nlohmann-json3-dev:nlohmann/json.hpp libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h
   libbenchmark-dev:benchmark/benchmark.h)
+# The oneDNN module is optional, so only a machine that can install it is asked to.
+! command -v apt-get >/dev/null || needs+=(libdnnl-dev:dnnl.hpp)
 for group in "$@"; do
   case $group in
     lint) needs+=(clang-format:clang-format clang-tidy:clang-tidy python3-venv:venv) ;;
@@ -21,7 +23,7 @@ done
 is_present() {
   case $1 in
     venv) python3 -c 'import ensurepip' 2>/dev/null ;;
-    */*) [[ -e /usr/include/$1 || -e /usr/local/include/$1 ]] ;;
+    */* | *.hpp) [[ -e /usr/include/$1 || -e /usr/local/include/$1 ]] ;;
     *) command -v "$1" >/dev/null ;;
   esac
 }

@@ -1,18 +1,32 @@
 #include "paddle_ops/framework/api/compile.h"
 
-#include <memory>
+#include <vector>
 
 #include "paddle_ops/framework/transform/passes.h"
+#include "paddle_ops/framework/transform/placement.h"
+#include "paddle_ops/platform/module.h"
 
 namespace paddle_ops {
 
-std::shared_ptr<const CompiledBlock> OptimizeAndCompile(
-    Graph& graph, const Options& options) {
+Target TargetFor(const Options& options) {
+  return {options.place, options.allow_tf32,
+          options.use_mkldnn
+              ? static_cast<const compute::VendorKernels*>(LoadModule("onednn"))
+              : nullptr};
+}
+
+void RunPasses(Graph& graph, const Options& options) {
   const size_t before = graph.Nodes().size();
-  if (options.optimize) Optimize(graph);
-  options.logger.Log(1, "compiled ", before, " operators into ",
-                     graph.Nodes().size(), " steps");
-  return Compile(graph);
+  if (options.optimize) Optimize(graph, !options.place.is_cpu());
+  if (!options.place.is_cpu()) PlaceNodes(graph);
+  const std::vector<Node*> nodes = graph.Nodes();
+  options.logger.Log(1, "compiled ", before, " operators into ", nodes.size(),
+                     " steps");
+  for (const Node* node : nodes) {
+    if (!node->host_reason.empty())
+      options.logger.Log(1, node->Location(),
+                         " runs on the CPU: ", node->host_reason);
+  }
 }
 
 }  // namespace paddle_ops

@@ -1,17 +1,19 @@
 #ifndef PADDLE_OPS_FRAMEWORK_API_COMPILE_H_
 #define PADDLE_OPS_FRAMEWORK_API_COMPILE_H_
 
-#include <memory>
-
 #include "paddle_ops/framework/api/options.h"
 #include "paddle_ops/framework/runtime/executable.h"
+#include "paddle_ops/framework/runtime/graph.h"
+#include "paddle_ops/framework/runtime/target.h"
 
 namespace paddle_ops {
 
-// Runs the passes that `options` asks for, and compiles. The graph's values
-// must already say which are fed and kept.
-std::shared_ptr<const CompiledBlock> OptimizeAndCompile(Graph& graph,
-                                                        const Options& options);
+// Loads the modules that `options` asks for, but opens no device.
+Target TargetFor(const Options& options);
+
+// Runs the passes that `options` asks for. The graph's values must already say
+// which are fed and kept.
+void RunPasses(Graph& graph, const Options& options);
 
 }  // namespace paddle_ops
 

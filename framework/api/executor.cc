@@ -11,7 +11,7 @@ namespace paddle_ops {
 
 struct Executor::State {
   State(std::shared_ptr<const CompiledBlock> main, const Options& options)
-      : group(std::move(main), options.place,
+      : group(std::move(main), TargetFor(options),
               std::make_shared<ThreadPool>(options.threads), options.logger) {}
 
   TaskGroup group;
@@ -23,7 +23,8 @@ Executor::Executor(Program program, const Options& options) {
   for (Value& value : graph.values()) {
     if (value.owner == &graph.root()) value.fed = value.kept = true;
   }
-  state_ = std::make_unique<State>(OptimizeAndCompile(graph, options), options);
+  RunPasses(graph, options);
+  state_ = std::make_unique<State>(Compile(graph, TargetFor(options)), options);
 }
 
 Executor::Executor(Executor&&) noexcept = default;

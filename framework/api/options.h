@@ -24,6 +24,10 @@ struct Options {
   // those that the program fetches.
   std::vector<std::string> fetch;
   Logger logger;
+  // Takes convolutions and products on the CPU from the oneDNN module.
+  bool use_mkldnn = false;
+  // Lets a GPU round the operands of float32 products to 10 bits of mantissa.
+  bool allow_tf32 = false;
 };
 
 struct RunOptions {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "paddle_ops/framework/api/compile.h"
+#include "paddle_ops/framework/api/model_graph.h"
 #include "paddle_ops/framework/io/model_io.h"
 #include "paddle_ops/framework/runtime/task_group.h"
 
@@ -40,30 +41,6 @@ size_t IndexOf(const std::vector<VarDesc>& ports, std::string_view name,
        side, "s are: ", Describe(ports));
 }
 
-// Removes the feeds and fetches, and returns the variable that holds each
-// output when the block ends. A fetch that other operators follow becomes a
-// copy, since they may overwrite its variable.
-Strings DetachPorts(BlockDesc& main, const std::vector<VarDesc>& outputs) {
-  while (!main.ops.empty() && main.ops.back().type == "fetch")
-    main.ops.pop_back();
-  std::erase_if(main.ops, [](const OpDesc& op) { return op.type == "feed"; });
-  Strings names;
-  for (const VarDesc& output : outputs) names.push_back(output.name);
-  for (OpDesc& op : main.ops) {
-    if (op.type != "fetch") continue;
-    const std::string source = op.Input("X");
-    const auto column = op.Attr<int64_t>("col", -1);
-    const bool is_there =
-        column >= 0 && column < std::ssize(names) && names[column] == source;
-    const auto name = is_there ? names.begin() + column
-                               : std::find(names.begin(), names.end(), source);
-    if (name == names.end()) continue;
-    *name = StrCat(source, "@FETCH", name - names.begin());
-    op = {"assign", {{"X", {source}}}, {{"Out", {*name}}}};
-  }
-  return names;
-}
-
 }  // namespace
 
 struct Predictor::Compiled {
@@ -75,6 +52,7 @@ struct Predictor::Compiled {
   }
 
   Options options;
+  Target target;
   std::vector<VarDesc> inputs;
   std::vector<VarDesc> outputs;
   std::vector<bool> input_is_needed;
@@ -88,7 +66,7 @@ struct Predictor::Compiled {
 struct Predictor::State {
   explicit State(std::shared_ptr<const Compiled> shared)
       : compiled(std::move(shared)),
-        group(compiled->main, compiled->options.place,
+        group(compiled->main, compiled->target,
               std::make_shared<ThreadPool>(compiled->options.threads),
               compiled->options.logger),
         inputs(compiled->inputs.size()) {
@@ -109,44 +87,14 @@ Predictor Predictor::Load(const std::filesystem::path& model,
 }
 
 Predictor::Predictor(Model model, const Options& options) {
-  Require(!model.program.blocks.empty(), "the program has no block");
-  auto compiled =
-      std::make_shared<Compiled>(Compiled{options, model.program.Feeds()});
-  BlockDesc& main = model.program.blocks[0];
-  if (options.fetch.empty()) {
-    compiled->outputs = model.program.Fetches();
-  } else {
-    std::erase_if(main.ops,
-                  [](const OpDesc& op) { return op.type == "fetch"; });
-  }
-  Strings fetched = DetachPorts(main, compiled->outputs);
-
-  Graph graph(std::move(model.program));
-  for (const std::string& name : options.fetch) {
-    const Value* value = graph.FindRootValue(name);
-    if (value == nullptr)
-      Fail(ErrorCode::kNotFound, "cannot fetch '", name,
-           "': the main block has no such variable");
-    compiled->outputs.push_back(value->desc);
-    fetched.push_back(name);
-  }
-  for (auto& [name, initial] : model.parameters) {
-    Value& value = graph.Resolve(graph.root(), name);
-    value.desc.persistable = true;
-    value.initial = std::move(initial);
-  }
-  for (const std::string& name : fetched)
-    graph.Resolve(graph.root(), name).kept = true;
-  for (const VarDesc& input : compiled->inputs) {
-    Value& value = graph.Resolve(graph.root(), input.name);
-    value.fed = true;
-    compiled->input_is_needed.push_back(value.kept || !value.readers.empty());
-  }
-
-  compiled->main = OptimizeAndCompile(graph, options);
+  ModelGraph built(std::move(model), options);
+  auto compiled = std::make_shared<Compiled>(
+      Compiled{options, TargetFor(options), built.inputs, built.outputs,
+               built.input_is_needed});
+  compiled->main = Compile(*built.graph, compiled->target);
   for (const VarDesc& input : compiled->inputs)
     compiled->input_slots.push_back(compiled->SlotOf(input.name));
-  for (const std::string& name : fetched)
+  for (const std::string& name : built.fetched)
     compiled->output_slots.push_back(compiled->SlotOf(name));
   for (int i = 0; i < std::ssize(compiled->main->slots); ++i) {
     const Slot& slot = compiled->main->slots[i];
@@ -222,6 +170,17 @@ const Tensor& Predictor::Output(size_t index) const {
 
 const Tensor& Predictor::Output(std::string_view name) const {
   return Output(IndexOf(outputs(), name, "output"));
+}
+
+std::vector<PlacedStep> PlanPlacement(Model model, const Options& options) {
+  const ModelGraph built(std::move(model), options);
+  std::vector<PlacedStep> steps;
+  for (const Node* node : built.graph->Nodes()) {
+    steps.push_back({node->region->block_index, node->index, node->type(),
+                     node->on_device ? options.place : Place(),
+                     node->host_reason});
+  }
+  return steps;
 }
 
 }  // namespace paddle_ops

@@ -60,6 +60,21 @@ class PADDLE_OPS_API Predictor {
   std::unique_ptr<State> state_;
 };
 
+// One step of a compiled model.
+struct PlacedStep {
+  int block = 0;
+  // In the file's block, of this operator or of the one that it stands for.
+  int index = 0;
+  std::string type;
+  Place place;
+  // Why it is on the CPU, if the options ask for another place.
+  std::string reason;
+};
+
+// Where a Predictor would run each step. It needs no device and no module.
+PADDLE_OPS_API std::vector<PlacedStep> PlanPlacement(Model model,
+                                                     const Options& options);
+
 }  // namespace paddle_ops
 
 #endif  // PADDLE_OPS_FRAMEWORK_API_PREDICTOR_H_

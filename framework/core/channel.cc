@@ -47,7 +47,11 @@ void Channel::Send(Variable value) const {
 bool Channel::Receive(Variable& value) const {
   ChannelState& state = ChannelState::Of(*this);
   state.CheckDestination(value.kind());
-  return state.Receive(value, nullptr);
+  if (!state.Receive(value, nullptr)) return false;
+  if (const auto* tensor = value.GetIf<Tensor>();
+      tensor != nullptr && !tensor->place().is_cpu())
+    value = tensor->ToHost();
+  return true;
 }
 
 void Channel::Close() const { ChannelState::Of(*this).Close(); }

@@ -117,7 +117,7 @@ Tensor Tensor::Reshaped(const Shape& shape) const {
 void Tensor::CopyFrom(const Tensor& other) {
   if (this == &other) return;
   Allocate(other);
-  if (numel_ > 0) std::memcpy(data_, other.data_, bytes());
+  other.TransferTo(data_, nullptr);
 }
 
 void Tensor::Reallocate(size_t capacity) {
@@ -134,8 +134,11 @@ void Tensor::Reallocate(size_t capacity) {
 
 void Tensor::Release() {
   Buffer* buffer = std::exchange(buffer_, nullptr);
-  data_ = nullptr;
-  if (buffer->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+  void* data = std::exchange(data_, nullptr);
+  if (buffer->references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  if (buffer->on_device) {
+    FreeOnDevice(buffer, data);
+  } else {
     FreeHost(buffer, kAlignment + buffer->capacity);
   }
 }

@@ -15,6 +15,8 @@
 
 namespace paddle_ops {
 
+class StreamDevice;
+
 // Offsets that cut dim 0 into sequences, coarsest level first. Each level
 // indexes the next, and the last indexes rows.
 using Lod = std::vector<std::vector<int64_t>>;
@@ -67,7 +69,8 @@ PADDLE_OPS_API void AppendText(std::string& text, const TensorMeta& meta);
 
 // A dense, row-major array with value semantics. Copies share their elements
 // until one of them is written, so they are cheap and may be used on different
-// threads. One Tensor object is not thread-safe.
+// threads. One Tensor object is not thread-safe. Every tensor that a host gets
+// is in the host's memory.
 class PADDLE_OPS_API Tensor : public TensorMeta {
  public:
   // Has no value.
@@ -129,7 +132,15 @@ class PADDLE_OPS_API Tensor : public TensorMeta {
     const size_t needed = meta.bytes();
     if (!IsExclusive() || buffer_->capacity < needed) Reallocate(needed);
     TensorMeta::operator=(meta);
+    place_ = {};
   }
+  // The same in a device's memory, which the tensor keeps open.
+  void Allocate(const TensorMeta& meta, StreamDevice& device);
+  // Copies the elements to `to`, which is on `device` or, for null, on the
+  // host.
+  void TransferTo(void* to, StreamDevice* device) const;
+  // Itself, or a copy if it is on a device.
+  Tensor ToHost() const;
   // Copies the elements now, into memory found as Allocate finds it.
   void CopyFrom(const Tensor& other);
   // Drops the value, but keeps memory that is not shared.
@@ -143,6 +154,7 @@ class PADDLE_OPS_API Tensor : public TensorMeta {
   void Borrow(const TensorMeta& meta, const void* data) {
     if (buffer_ != nullptr) Release();
     TensorMeta::operator=(meta);
+    place_ = {};
     data_ = const_cast<void*>(data);
   }
   // Whether it owns its memory alone.
@@ -156,7 +168,9 @@ class PADDLE_OPS_API Tensor : public TensorMeta {
   struct Buffer {
     std::atomic<int64_t> references;
     size_t capacity;
+    bool on_device = false;
   };
+  struct DeviceBuffer;
 
   void CheckDType(DType wanted) const {
     Require(dtype_ == wanted, "expected a ", wanted, " tensor, but got ",
@@ -164,6 +178,7 @@ class PADDLE_OPS_API Tensor : public TensorMeta {
   }
   void Reallocate(size_t capacity);
   void Release();
+  static void FreeOnDevice(Buffer* buffer, void* data);
 
   void* data_ = nullptr;
   Buffer* buffer_ = nullptr;

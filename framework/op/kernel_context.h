@@ -20,6 +20,10 @@
 
 namespace paddle_ops {
 
+namespace compute {
+class VendorKernels;
+}  // namespace compute
+
 // For Infer(), which runs whenever the inputs' metadata has changed.
 class InferContext {
  public:
@@ -56,12 +60,15 @@ class InferContext {
   // By default the first input's dtype picks the kernel; with no input, the
   // first output's; with neither, float32.
   void SelectKernel(DType dtype) { kernel_dtype_ = dtype; }
+  // For a case that the device kernel does not cover.
+  void RequireHostUnless(bool covered) { needs_host_ |= !covered; }
   // The arithmetic in one run, for the profile.
   void SetFlops(double flops) { flops_ = flops; }
 
   int threads() const { return threads_; }
   DType kernel_dtype() const { return kernel_dtype_; }
   double flops() const { return flops_; }
+  bool needs_host() const { return needs_host_; }
 
  private:
   const Tensor* const* inputs_;
@@ -69,6 +76,7 @@ class InferContext {
   int threads_;
   DType kernel_dtype_ = DType::kUndefined;
   double flops_ = 0;
+  bool needs_host_ = false;
 };
 
 // What one task lends to its kernels.
@@ -76,6 +84,8 @@ struct KernelResources {
   Device* device = nullptr;
   ThreadPool* pool = nullptr;
   const Logger* logger = nullptr;
+  const compute::VendorKernels* vendor = nullptr;
+  bool on_device = false;
   Profiler::Track* track = nullptr;
   AlignedArray<std::byte> scratch;
 };
@@ -93,6 +103,8 @@ class KernelContext {
   const TensorMeta& operator[](Output output) const {
     return *outputs_[output.index];
   }
+
+  const Tensor& tensor(Input input) const { return *inputs_[input.index]; }
 
   // Null for a slot that is not connected. These throw unless T is the dtype.
   template <class T>
@@ -131,6 +143,10 @@ class KernelContext {
     return reinterpret_cast<T*>(resources_.scratch.data());
   }
 
+  // If so, elements are in the device's memory, and pool() has one thread.
+  bool on_device() const { return resources_.on_device; }
+  // Null unless the options ask for a vendor's CPU kernels.
+  const compute::VendorKernels* vendor() const { return resources_.vendor; }
   Device& device() const { return *resources_.device; }
   ThreadPool& pool() const { return *resources_.pool; }
   const Logger& logger() const { return *resources_.logger; }

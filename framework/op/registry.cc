@@ -13,6 +13,12 @@ namespace paddle_ops {
 // because a static archive drops them silently.
 void RegisterBuiltinOperators(OpRegistry& registry);
 
+bool OpInfo::HasKernel(PlaceKind place, DType dtype) const {
+  return std::any_of(kernels.begin(), kernels.end(), [&](const Kernel& kernel) {
+    return kernel.place == place && kernel.dtype == dtype;
+  });
+}
+
 KernelFunction OpInfo::FindKernel(PlaceKind place, DType dtype) const {
   for (const Kernel& kernel : kernels) {
     if (kernel.place == place && kernel.dtype == dtype) return kernel.run;

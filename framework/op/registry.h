@@ -46,6 +46,7 @@ struct PADDLE_OPS_API OpInfo {
     KernelFunction run;
   };
 
+  bool HasKernel(PlaceKind place, DType dtype) const;
   // Throws kUnsupported, listing the dtypes that have a kernel.
   KernelFunction FindKernel(PlaceKind place, DType dtype) const;
 
@@ -57,6 +58,8 @@ struct PADDLE_OPS_API OpInfo {
   GradientRule gradient = nullptr;
   // No pass removes it, or moves work across it.
   bool has_side_effects = false;
+  // It goes to a device even if that takes more copies.
+  bool prefers_device = false;
   // Made by passes; no Paddle file names it.
   bool internal = false;
 
@@ -119,6 +122,23 @@ class OpDef {
     return *this;
   }
   OpDef& AnyDType() { return SharedKernel(kEveryType); }
+  // The CPU kernels of these types also run where c.on_device(). They are
+  // listed
+  // under kCuda, and serve every kind of device.
+  template <class... T>
+  OpDef& AlsoOnDevice(Types<T...> /*types*/) {
+    for (const DType dtype : {kDTypeOf<T>...})
+      info_.kernels.push_back(
+          {PlaceKind::kCuda, dtype, info_.FindKernel(PlaceKind::kCpu, dtype)});
+    return *this;
+  }
+  // For an operator that only moves bytes, through c.device().
+  OpDef& AnyDTypeAndPlace() { return AnyDType().AlsoOnDevice(kEveryType); }
+  OpDef& PrefersDevice() {
+    info_.prefers_device = true;
+    return *this;
+  }
+
   OpDef& Gradient(GradientRule rule) {
     info_.gradient = rule;
     return *this;

@@ -28,6 +28,11 @@ class PADDLE_OPS_API Schema {
       meta_only = true;
       return *this;
     }
+    // The host reads its elements, even if the kernel runs on a device.
+    InputSlot& OnHost() {
+      on_host = true;
+      return *this;
+    }
     // Its name in other releases.
     InputSlot& Alias(std::string_view other) {
       alias = other;
@@ -41,6 +46,7 @@ class PADDLE_OPS_API Schema {
     std::string_view alias;
     bool optional = false;
     bool meta_only = false;
+    bool on_host = false;
   };
 
   struct OutputSlot {

@@ -24,8 +24,7 @@ class ScopeContext {
     // Called on the task's thread, with its scope, around a successful run.
     std::function<void(Scope&)> before;
     std::function<void(Scope&, WaitContext&)> after;
-    // The current place if absent.
-    std::optional<Place> place;
+
     // Its kernels keep to its own thread.
     bool single_threaded = false;
   };
@@ -42,10 +41,14 @@ class ScopeContext {
   // Starts a Concurrent() block on a thread of its own. The run joins it.
   virtual void Spawn(SubBlock block, TaskOptions options) = 0;
 
+  // The CPU, and the place that the program was compiled for.
   virtual Device& device() = 0;
+  virtual Place place() const = 0;
   virtual WaitContext& wait_context() = 0;
 
-  // Throws, naming the variable, unless it holds a T.
+  // Throws, naming the variable, unless it holds a T. Unlike Read(), it brings
+  // a
+  // tensor to the host.
   template <class T>
   const T& Get(Input input) {
     const Variable& variable = Read(input);
@@ -53,6 +56,9 @@ class ScopeContext {
     if (value == nullptr) {
       Fail(ErrorCode::kInvalidArgument, "'", name(input), "' must be a ",
            kKindOf<T>, ", but holds ", variable);
+    }
+    if constexpr (std::is_same_v<T, Tensor>) {
+      if (!value->place().is_cpu()) return Download(input, *value);
     }
     return *value;
   }
@@ -69,6 +75,8 @@ class ScopeContext {
 
  protected:
   ~ScopeContext() = default;
+
+  virtual const Tensor& Download(Input input, const Tensor& tensor) = 0;
 };
 
 }  // namespace paddle_ops

@@ -122,6 +122,7 @@ class Binder final : public BindContext {
       (slot.single != nullptr ? *slot.single : slot.list->emplace_back()) =
           AddInput(slot.name, name);
       bound_.inputs.back().meta_only = slot.meta_only;
+      bound_.inputs.back().on_host = slot.on_host;
     }
   }
 

@@ -18,6 +18,7 @@ struct BoundOp {
     std::string name;
     std::string_view slot;
     bool meta_only = false;
+    bool on_host = false;
   };
   struct Out {
     std::string name;

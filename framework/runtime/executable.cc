@@ -5,12 +5,18 @@
 #include <unordered_map>
 #include <utility>
 
+#include "paddle_ops/platform/back_end.h"
+
 namespace paddle_ops {
 namespace {
 
 class Preparer final : public PrepareContext {
  public:
-  explicit Preparer(Node& node) : node_(node) {}
+  Preparer(Node& node, const Target& target) : node_(node), target_(target) {}
+
+  const compute::VendorKernels* vendor() const override {
+    return target_.vendor;
+  }
 
   const Tensor* Constant(Input input) const override {
     return input ? node_.inputs[input.index]->constant() : nullptr;
@@ -21,6 +27,7 @@ class Preparer final : public PrepareContext {
 
  private:
   Node& node_;
+  const Target& target_;
 };
 
 bool NeedsElements(const Value& value) {
@@ -36,12 +43,12 @@ bool NeedsElements(const Value& value) {
 
 // Frees each weight as soon as it is packed, so that the two copies of the
 // whole model never exist at once.
-void PackWeights(Graph& graph) {
+void PackWeights(Graph& graph, const Target& target) {
   for (Node* node : graph.Nodes()) {
-    if (node->bound.info->prepare == nullptr ||
+    if (node->on_device || node->bound.info->prepare == nullptr ||
         !node->bound.tensor_attrs.empty())
       continue;
-    Preparer preparer(*node);
+    Preparer preparer(*node, target);
     try {
       node->bound.info->prepare(node->bound.op.get(), preparer);
     } catch (const Error& error) {
@@ -53,6 +60,19 @@ void PackWeights(Graph& graph) {
       value->initial.Mutable<Tensor>().Borrow(meta, nullptr);
     }
   }
+}
+
+// They are complete before any other stream exists, so all may read them.
+void UploadWeights(Graph& graph, Place place) {
+  const std::shared_ptr<StreamDevice> device = OpenStream(place, false);
+  for (Value& value : graph.values()) {
+    if (!value.is_device_constant) continue;
+    Tensor copy;
+    copy.Allocate(*value.constant(), *device);
+    value.constant()->TransferTo(copy.mutable_raw_data(), device.get());
+    value.initial = std::move(copy);
+  }
+  device->Synchronize();
 }
 
 class BlockCompiler {
@@ -72,8 +92,11 @@ class BlockCompiler {
     for (int i = 0; i < std::ssize(block_.temporaries); ++i) {
       Temporary& temporary = block_.temporaries[i];
       block_.steps[temporary.last_step].dying.push_back(i);
+      block_.steps[temporary.last_step].frees_device_memory |=
+          temporary.on_device;
       std::erase_if(temporary.reusable, [&](int other) {
-        return block_.temporaries[other].last_step != temporary.first_step;
+        return temporary.on_device || block_.temporaries[other].on_device ||
+               block_.temporaries[other].last_step != temporary.first_step;
       });
     }
     return std::move(block_);
@@ -83,7 +106,8 @@ class BlockCompiler {
   int SlotOf(const Value& value) {
     if (const auto found = slots_.find(&value); found != slots_.end())
       return found->second;
-    Slot slot{.name = value.name(), .shared = value.is_shared()};
+    Slot slot{
+        .name = value.name(), .shared = value.is_shared(), .kept = value.kept};
     if (value.constant() != nullptr) {
       slot.source = Slot::Source::kConstant;
       slot.initial = std::make_shared<Variable>(value.initial);
@@ -131,7 +155,7 @@ class BlockCompiler {
         out.detached && !value.is_shared() && may_overwrite(out.slot);
     if (is_temporary) {
       const int position = static_cast<int>(block_.steps.size());
-      Temporary temporary{out.slot, position, position};
+      Temporary temporary{out.slot, position, position, {}, node.on_device};
       for (const int input : bound.reusable_inputs) {
         const int slot = step.inputs[input];
         const int other = block_.slots[slot].temporary;
@@ -146,7 +170,7 @@ class BlockCompiler {
   }
 
   void AddStep(Node& node) {
-    Step step{.index = node.index};
+    Step step{.index = node.index, .on_device = node.on_device};
     for (const Value* value : node.inputs) {
       step.inputs.push_back(SlotOf(*value));
       const Slot& slot = block_.slots[step.inputs.back()];
@@ -173,8 +197,10 @@ class BlockCompiler {
 
 }  // namespace
 
-std::shared_ptr<const CompiledBlock> Compile(Graph& graph) {
-  PackWeights(graph);
+std::shared_ptr<const CompiledBlock> Compile(Graph& graph,
+                                             const Target& target) {
+  if (!target.place.is_cpu()) UploadWeights(graph, target.place);
+  PackWeights(graph, target);
   return std::make_shared<const CompiledBlock>(
       BlockCompiler(graph.root(), nullptr).Compile());
 }

@@ -10,6 +10,7 @@
 
 #include "paddle_ops/framework/runtime/bound_op.h"
 #include "paddle_ops/framework/runtime/graph.h"
+#include "paddle_ops/framework/runtime/target.h"
 
 namespace paddle_ops {
 
@@ -24,6 +25,7 @@ struct Slot {
   std::shared_ptr<Variable> initial;
   int temporary = -1;   // Its index in CompiledBlock::temporaries, if any.
   bool shared = false;  // See Value::is_shared().
+  bool kept = false;    // See Value::kept.
 };
 
 // A tensor that one kernel writes and only kernels of the same block read. It
@@ -34,6 +36,8 @@ struct Temporary {
   int last_step = 0;
   // Temporaries that die at first_step, and that the kernel may overwrite.
   std::vector<int> reusable;
+  // It is freed at its last step, and has no room in the arena.
+  bool on_device = false;
 };
 
 struct CompiledBlock;
@@ -56,6 +60,8 @@ struct Step {
   std::vector<Out> outputs;
   bool has_shared_input = false;
   bool has_detached_output = false;
+  bool on_device = false;
+  bool frees_device_memory = false;
   std::vector<int> dying;  // Temporaries whose last step this is.
   std::vector<CompiledBlock> blocks;
 };
@@ -67,8 +73,9 @@ struct CompiledBlock {
   std::vector<Step> steps;
 };
 
-// Packs weights and turns names into slots. It empties the graph.
-std::shared_ptr<const CompiledBlock> Compile(Graph& graph);
+// Packs or uploads weights, and turns names into slots. It empties the graph.
+std::shared_ptr<const CompiledBlock> Compile(Graph& graph,
+                                             const Target& target);
 
 // The step of one pure node on its own: its inputs, then its outputs, are the
 // block's slots. Every input that is not meta-only must be a constant.

@@ -41,6 +41,9 @@ struct Frame::StepState {
   std::shared_ptr<void> own_op;
   std::vector<Tensor> attr_values;
   Attribute attr_buffer;
+  // A step that was placed on the device, but whose inputs only the CPU's
+  // kernel takes.
+  bool detours = false;
   double flops = 0;
   std::string profile_detail;
   std::vector<std::unique_ptr<Frame>> children;
@@ -130,6 +133,22 @@ void Frame::Leave() {
   }
 }
 
+void Frame::DownloadResults() {
+  std::exception_ptr error;
+  for (size_t i = 0; i < variables_.size(); ++i) {
+    const auto* tensor = variables_[i]->GetIf<Tensor>();
+    if (!block_.slots[i].kept || tensor == nullptr || tensor->place().is_cpu())
+      continue;
+    try {
+      *variables_[i] = tensor->ToHost();
+    } catch (const std::exception&) {
+      *variables_[i] = Variable();
+      error = std::current_exception();
+    }
+  }
+  if (error) std::rethrow_exception(error);
+}
+
 void Frame::PinScopes(std::vector<std::shared_ptr<Scope>>& pins) {
   for (Frame* frame = this; frame != nullptr && frame->own_scope_;
        frame = frame->parent_) {
@@ -211,15 +230,24 @@ void Frame::Specialize(const Step& step, StepState& state) {
   for (size_t i = 0; i < step.inputs.size(); ++i)
     state.input_metas[i] = *state.inputs[i];
   state.flops = context.flops();
-  state.kernel =
-      step.bound.info->FindKernel(resources.device->place().kind, dtype);
+  const OpInfo& info = *step.bound.info;
+  state.detours = step.on_device && (context.needs_host() ||
+                                     !info.HasKernel(PlaceKind::kCuda, dtype));
+  if (state.detours)
+    resources.logger->Log(
+        1, "block ", block_.index, ", operator ", step.index, " (", info.type,
+        ") runs on the CPU: no device kernel for ", state.input_metas);
+  state.kernel = info.FindKernel(
+      step.on_device && !state.detours ? PlaceKind::kCuda : PlaceKind::kCpu,
+      dtype);
 }
 
 Tensor& Frame::DetachedOutput(const Step::Out& out, const TensorMeta& meta,
                               Tensor& spare) {
   if (out.in_place) {
     auto& tensor = variables_[out.slot]->Mutable<Tensor>();
-    if (tensor.IsExclusive() && tensor.SameMeta(meta)) return tensor;
+    if (tensor.IsExclusive() && tensor.SameMeta(meta) && meta.place().is_cpu())
+      return tensor;
   }
   if (!out.dynamic) spare.Allocate(meta);
   return spare;
@@ -234,6 +262,43 @@ void Frame::PublishDetachedOutputs(const Step& step, StepState& state) {
     });
     spare.Clear();
   }
+}
+
+// Outputs are new tensors, which the stream orders after all readers of the
+// old.
+void Frame::RunOnDevice(const Step& step, StepState& state) {
+  StreamDevice& stream = *task_.stream();
+  state.spares.resize(step.outputs.size());
+  for (size_t i = 0; i < step.outputs.size(); ++i) {
+    state.outputs[i] = &state.spares[i];
+    if (state.detours) {
+      state.spares[i].Allocate(state.output_metas[i]);
+    } else {
+      state.spares[i].Allocate(state.output_metas[i], stream);
+    }
+  }
+  std::vector<Tensor> on_host(state.detours ? step.inputs.size() : 0);
+  for (size_t i = 0; i < on_host.size(); ++i)
+    state.inputs[i] = &(on_host[i] = state.inputs[i]->ToHost());
+  KernelContext context(
+      state.inputs.data(), state.outputs.data(),
+      state.detours ? task_.resources() : task_.device_resources());
+  state.kernel(state.op, state.plan, context);
+  for (size_t i = 0; i < step.outputs.size(); ++i) {
+    Tensor& result = state.spares[i];
+    if (state.detours) {
+      const Tensor computed = std::move(result);
+      result = Tensor();
+      result.Allocate(computed, stream);
+      computed.TransferTo(result.mutable_raw_data(), &stream);
+    }
+    UpdateSlot(step.outputs[i].slot, [&](Variable& variable) {
+      variable.Mutable<Tensor>() = std::move(result);
+    });
+  }
+  if (task_.resources().track != nullptr) stream.Synchronize();
+  for (const int dead : step.dying)
+    *variables_[block_.temporaries[dead].slot] = Variable();
 }
 
 inline void Frame::RunKernel(const Step& step, StepState& state) {
@@ -261,6 +326,7 @@ inline void Frame::RunKernel(const Step& step, StepState& state) {
   if (changed || (state.own_op && TensorAttrsChanged(step, state)))
     Specialize(step, state);
 
+  if (step.on_device) return RunOnDevice(step, state);
   const size_t output_count = step.outputs.size();
   for (size_t i = 0; i < output_count; ++i) {
     const Step::Out& out = step.outputs[i];
@@ -281,7 +347,7 @@ inline void Frame::RunKernel(const Step& step, StepState& state) {
                         task_.resources());
   state.kernel(state.op, state.plan, context);
   if (step.has_detached_output) PublishDetachedOutputs(step, state);
-  if (arena_.needs_plan()) {
+  if (arena_.needs_plan() || step.frees_device_memory) {
     for (const int dead : step.dying)
       *variables_[block_.temporaries[dead].slot] = Variable();
   }
@@ -305,6 +371,8 @@ void Frame::RunProfiled(const Step& step, StepState& state) {
     if (step.bound.has_kernels)
       state.profile_detail +=
           StrCat(": ", state.input_metas, " -> ", state.output_metas);
+    if (step.on_device && !state.detours)
+      state.profile_detail += StrCat(" on ", place());
   }
   track.Add(Profiler::Category::kOperator, step.bound.info->type, start,
             state.profile_detail, state.flops);
@@ -396,6 +464,8 @@ void Frame::Spawn(SubBlock block, TaskOptions options) {
 }
 
 Device& Frame::device() { return *task_.resources().device; }
+
+Place Frame::place() const { return task_.group().target().place; }
 
 WaitContext& Frame::wait_context() {
   task_.SetBlockingStep(block_, *step_);

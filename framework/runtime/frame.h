@@ -35,6 +35,9 @@ class Frame final : private ScopeContext {
   // Drops the values of a sub-block's variables, and plans the arena.
   void Leave();
 
+  // Moves what the host may read to its memory. If that fails, the rest is
+  // dropped.
+  void DownloadResults();
   // Adds the scopes of this frame and its ancestors to `pins`.
   void PinScopes(std::vector<std::shared_ptr<Scope>>& pins);
 
@@ -55,6 +58,7 @@ class Frame final : private ScopeContext {
   void RunStep(const Step& step, StepState& state);
   void RunProfiled(const Step& step, StepState& state);
   void RunKernel(const Step& step, StepState& state);
+  void RunOnDevice(const Step& step, StepState& state);
   static bool TensorAttrsChanged(const Step& step, StepState& state);
   void Specialize(const Step& step, StepState& state);
   Tensor& DetachedOutput(const Step::Out& out, const TensorMeta& meta,
@@ -77,6 +81,10 @@ class Frame final : private ScopeContext {
   void RunBlock(SubBlock block) override;
   void Spawn(SubBlock block, TaskOptions options) override;
   Device& device() override;
+  Place place() const override;
+  const Tensor& Download(Input input, const Tensor& tensor) override {
+    return downloads_[input.index] = tensor.ToHost();
+  }
   WaitContext& wait_context() override;
 
   const CompiledBlock& block_;
@@ -94,6 +102,7 @@ class Frame final : private ScopeContext {
   std::vector<StepState> states_;
   const Step* step_ = nullptr;
   Arena arena_;
+  std::map<int, Tensor> downloads_;  // By input.
 };
 
 }  // namespace paddle_ops

@@ -35,7 +35,8 @@ struct Value {
 
   VarDesc desc;
   bool declared = false;
-  bool is_layout_twin = false;  // Made by the layout pass.
+  bool is_layout_twin = false;      // Made by the layout pass.
+  bool is_device_constant = false;  // It is uploaded when it is compiled.
   Region* owner = nullptr;
   bool fed = false;   // Set from outside before its block runs.
   bool kept = false;  // Read from outside after its block has run.
@@ -71,6 +72,9 @@ struct Node {
   // How many side effects and sub-blocks precede it in its block.
   int segment = 0;
   bool removed = false;
+  // Set by placement.
+  bool on_device = false;
+  std::string host_reason;
 };
 
 // One use of a block by one operator.

@@ -8,12 +8,26 @@
 
 namespace paddle_ops {
 
-Task::Task(TaskGroup& group, const CompiledBlock& block, Place place,
-           ThreadPool& pool)
+Task::Task(TaskGroup& group, const CompiledBlock& block, ThreadPool& pool)
     : group_(group),
-      device_(CreateDevice(place, pool)),
-      resources_{device_.get(), &pool, &group.logger()},
+      device_(CreateCpuDevice(pool)),
+      stream_(
+          group.target().place.is_cpu()
+              ? nullptr
+              : OpenStream(group.target().place, group.target().allow_tf32)),
+      resources_{device_.get(), &pool, &group.logger(), group.target().vendor},
+      device_resources_{stream_.get(), &group.serial_pool(), &group.logger(),
+                        nullptr, true},
       frame_(block, *this) {}
+
+Task::~Task() {
+  // The weights may be freed next, in the order of another stream.
+  try {
+    if (stream_) stream_->Synchronize();
+  } catch (const Error& error) {
+    group_.logger().Log(1, error.what());
+  }
+}
 
 void Task::Wait(Waiter& waiter,
                 std::span<ChannelState* const> channels) noexcept {

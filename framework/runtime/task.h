@@ -10,6 +10,7 @@
 #include "paddle_ops/framework/core/waiter.h"
 #include "paddle_ops/framework/op/kernel_context.h"
 #include "paddle_ops/framework/runtime/frame.h"
+#include "paddle_ops/platform/back_end.h"
 
 namespace paddle_ops {
 
@@ -20,12 +21,19 @@ class TaskGroup;
 class Task final : public WaitContext {
  public:
   // `group` and `block` must outlive it.
-  Task(TaskGroup& group, const CompiledBlock& block, Place place,
-       ThreadPool& pool);
+  Task(TaskGroup& group, const CompiledBlock& block, ThreadPool& pool);
+  ~Task();
 
   TaskGroup& group() { return group_; }
   Frame& frame() { return frame_; }
   KernelResources& resources() { return resources_; }
+  // For steps on the device.
+  KernelResources& device_resources() {
+    device_resources_.track = resources_.track;
+    return device_resources_;
+  }
+  // Null on the CPU.
+  StreamDevice* stream() { return stream_.get(); }
 
   // Names the step that is about to use a channel, for deadlocks and profiles.
   void SetBlockingStep(const CompiledBlock& block, const Step& step) {
@@ -44,7 +52,9 @@ class Task final : public WaitContext {
 
   TaskGroup& group_;
   std::unique_ptr<Device> device_;
+  std::shared_ptr<StreamDevice> stream_;
   KernelResources resources_;
+  KernelResources device_resources_;
   Frame frame_;
   const CompiledBlock* blocking_block_ = nullptr;
   const Step* blocking_step_ = nullptr;

@@ -30,13 +30,15 @@ int CachedCpuCount() {
 
 }  // namespace
 
-TaskGroup::TaskGroup(std::shared_ptr<const CompiledBlock> main, Place place,
-                     std::shared_ptr<ThreadPool> pool, Logger logger)
+TaskGroup::TaskGroup(std::shared_ptr<const CompiledBlock> main,
+                     const Target& target, std::shared_ptr<ThreadPool> pool,
+                     Logger logger)
     : block_(std::move(main)),
       pool_(std::move(pool)),
       logger_(std::move(logger)),
+      target_(target),
       cpus_(CachedCpuCount()),
-      main_(*this, *block_, place, *pool_) {}
+      main_(*this, *block_, *pool_) {}
 
 void TaskGroup::Run(std::optional<std::chrono::duration<double>> timeout,
                     Profiler* profiler) {
@@ -77,6 +79,7 @@ void TaskGroup::Run(std::optional<std::chrono::duration<double>> timeout,
   lock.unlock();
   Reap();
   main_.frame().Leave();
+  if (main_.stream() != nullptr) main_.frame().DownloadResults();
   if (error) std::rethrow_exception(error);
 }
 
@@ -109,18 +112,17 @@ void TaskGroup::StopLocked(std::exception_ptr error) {
 void TaskGroup::Spawn(const CompiledBlock& block, Frame& parent, Task& spawner,
                       ScopeContext::TaskOptions options) {
   Reap();
-  const Place place = options.place.value_or(spawner.device_->place());
+
   std::unique_ptr<Task> task;
   std::unique_lock lock(mutex_);
-  if (auto& idle = idle_[&block];
-      !idle.empty() && idle.back()->device_->place() == place) {
+  if (auto& idle = idle_[&block]; !idle.empty()) {
     task = std::move(idle.back());
     idle.pop_back();
   }
   lock.unlock();
   if (!task)
     task = std::make_unique<Task>(
-        *this, block, place,
+        *this, block,
         options.single_threaded ? serial_pool_ : *spawner.resources_.pool);
   task->pins_ = spawner.pins_;
   parent.PinScopes(task->pins_);

@@ -34,7 +34,7 @@ class TaskGroup {
  public:
   static constexpr int64_t kMaxTasks = 30'000;
 
-  TaskGroup(std::shared_ptr<const CompiledBlock> main, Place place,
+  TaskGroup(std::shared_ptr<const CompiledBlock> main, const Target& target,
             std::shared_ptr<ThreadPool> pool, Logger logger);
 
   // The caller enters it before the first run.
@@ -68,6 +68,8 @@ class TaskGroup {
   }
 
   const Logger& logger() const { return logger_; }
+  const Target& target() const { return target_; }
+  ThreadPool& serial_pool() { return serial_pool_; }
   SharedVariables& shared_variables() { return shared_variables_; }
 
  private:
@@ -82,6 +84,7 @@ class TaskGroup {
   std::shared_ptr<ThreadPool> pool_;
   ThreadPool serial_pool_{1};
   Logger logger_;
+  Target target_;
   Profiler* profiler_ = nullptr;
   int cpus_;
   Task main_;

@@ -74,7 +74,7 @@ void Fold(Graph& graph, Node& node, const std::shared_ptr<ThreadPool>& pool) {
     return;
   }
   TaskGroup group(std::make_shared<const CompiledBlock>(CompileAlone(node)),
-                  Place(), pool, Logger());
+                  Target(), pool, Logger());
   Scope scope;
   group.main_frame().EnterRoot(scope);
   group.Run(std::nullopt, nullptr);

@@ -17,7 +17,7 @@ void FoldConstants(Rewriter& rewriter);
 void RemoveDeadCode(Rewriter& rewriter);
 
 // Runs every pass in order. Defined in operators/passes/pipeline.cc.
-void Optimize(Graph& graph);
+void Optimize(Graph& graph, bool for_device);
 
 }  // namespace paddle_ops
 

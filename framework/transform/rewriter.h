@@ -13,9 +13,11 @@ namespace paddle_ops {
 // fetched, or used by another task.
 class Rewriter {
  public:
-  explicit Rewriter(Graph& graph) : graph_(graph) {}
+  Rewriter(Graph& graph, bool for_device)
+      : graph_(graph), for_device_(for_device) {}
 
   Graph& graph() { return graph_; }
+  bool for_device() const { return for_device_; }
   // In every block, in order. It also visits what is inserted further on.
   void ForEachPureNode(FunctionRef<void(Node&)> visit);
 
@@ -47,6 +49,7 @@ class Rewriter {
 
  private:
   Graph& graph_;
+  bool for_device_;
 };
 
 }  // namespace paddle_ops

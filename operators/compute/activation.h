@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "paddle_ops/platform/export.h"
+
 namespace paddle_ops::compute {
 
 enum class ActivationKind : uint8_t {
@@ -38,8 +40,8 @@ struct Activation {
 
 // Applies `activation` to `count` values on the calling thread, to within about
 // 1e-6. `in` and `out` are the same array or do not overlap.
-void Activate(const Activation& activation, const float* in, float* out,
-              int64_t count);
+PADDLE_OPS_API void Activate(const Activation& activation, const float* in,
+                             float* out, int64_t count);
 
 // The same, in place, over `rows` runs of `columns` values, `stride` apart.
 void ActivateRows(const Activation& activation, float* data, int64_t rows,

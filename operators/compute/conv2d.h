@@ -43,10 +43,11 @@ std::unique_ptr<Conv2d> PackDepthwiseConv2d(const ConvShape& shape,
 
 // For algorithms that read only channels-last input: the scratch that they need
 // to convert it, and the conversion, which advances `scratch` past the copy.
-int64_t ChannelsLastScratch(const ConvShape& shape, bool channels_first);
-const float* AsChannelsLast(const ConvShape& shape, const float* in,
-                            bool channels_first, float*& scratch,
-                            ThreadPool& pool);
+PADDLE_OPS_API int64_t ChannelsLastScratch(const ConvShape& shape,
+                                           bool channels_first);
+PADDLE_OPS_API const float* AsChannelsLast(const ConvShape& shape,
+                                           const float* in, bool channels_first,
+                                           float*& scratch, ThreadPool& pool);
 
 }  // namespace paddle_ops::compute
 

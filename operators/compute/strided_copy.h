@@ -21,6 +21,10 @@ class StridedCopy {
   void Run(void* to, const void* from, size_t element_size,
            ThreadPool& pool) const;
 
+  const StridedLoop<2>& loop() const { return loop_; }
+  int64_t to_offset() const { return to_offset_; }
+  int64_t from_offset() const { return from_offset_; }
+
  private:
   StridedLoop<2> loop_;
   int64_t to_offset_ = 0;

@@ -76,6 +76,17 @@ class StridedLoop {
   }
   int64_t run_length() const { return axes_[0].extent; }
 
+  // The offsets of one element. Device code calls it too.
+  constexpr Offsets At(int64_t index) const {
+    Offsets offsets{};
+    for (int d = 0; d < rank_; ++d) {
+      const int64_t position = d + 1 < rank_ ? index % axes_[d].extent : index;
+      if (d + 1 < rank_) index /= axes_[d].extent;
+      for (size_t k = 0; k < N; ++k) offsets[k] += position * axes_[d].steps[k];
+    }
+    return offsets;
+  }
+
   // Covers the elements [begin, end) with calls of tile(offsets, rows, count).
   template <class Tile>
   void ForEachTile(int64_t begin, int64_t end, const Tile& tile) const {

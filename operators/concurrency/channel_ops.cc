@@ -26,7 +26,7 @@ Variable Outgoing(const Variable& x, VarKind kind) {
           "cannot send ", x, " on a channel of ", kind);
   return VisitDType(tensor->dtype(), [&]<class T>(T) {
     if constexpr (kKindOf<T> != VarKind::kNone)
-      return Variable(*tensor->data<T>());
+      return Variable(*tensor->ToHost().data<T>());
     return Variable();
   });
 }

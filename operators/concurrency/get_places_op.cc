@@ -41,22 +41,28 @@ struct GetPlaces {
     }
   }
   void Run(ScopeContext& c) const {
-    const PlaceKind kind = device_type == DeviceType::kAuto
-                               ? c.device().place().kind
+    const PlaceKind kind = device_type == DeviceType::kAuto   ? c.place().kind
                            : device_type == DeviceType::kCuda ? PlaceKind::kCuda
                                                               : PlaceKind::kCpu;
-    const int present = DeviceCount(kind);
+    int present = 0;
+    std::string cause;
+    try {
+      present = DeviceCount(kind);
+    } catch (const Error& error) {
+      cause = StrCat(": ", error.what());
+    }
     int64_t count = device_count.value_or(trainer_count.value_or(0));
     // Only in the newer form does 0 mean all.
     const bool wants_all = count == 0 && (device_count || !trainer_count);
     if (wants_all) count = present;
-    if (kind == PlaceKind::kCuda &&
+    if (kind != PlaceKind::kCpu &&
         (count > present || (wants_all && count == 0))) {
       Fail(ErrorCode::kUnavailable, "the program asks for ",
-           wants_all ? "all" : StrCat(count), " GPUs, but there are ", present);
+           wants_all ? "all" : StrCat(count), " GPUs, but there are ", present,
+           cause);
     }
     PlaceList places(count, Place{kind});
-    for (int i = 0; kind == PlaceKind::kCuda && i < count; ++i)
+    for (int i = 0; kind != PlaceKind::kCpu && i < count; ++i)
       places[i].index = static_cast<int16_t>(i);
     c.Set(out, std::move(places));
   }

@@ -58,6 +58,11 @@ struct ParallelDo {
 
   void Run(ScopeContext& c) const {
     const PlaceList list = c.Get<PlaceList>(places);
+    for (const Place place : list) {
+      if (!place.is_cpu() && place != c.place())
+        Fail(ErrorCode::kUnsupported, "a shard cannot run on ", place,
+             ": the program is compiled for ", c.place());
+    }
     std::vector<TensorArray> shards = Split(c, std::ssize(list));
     // Results come back over channels, so that the wait for them can be
     // cancelled, and counts towards a deadlock.
@@ -73,10 +78,10 @@ struct ParallelDo {
         Variable results = TensorArray();
         for (const std::string& name : output_names)
           results.Mutable<TensorArray>().push_back(
-              scope.Get(name).Get<Tensor>());
+              scope.Get(name).Get<Tensor>().ToHost());
         ChannelState::Of(reply.Get<Channel>()).Send(results, &task);
       };
-      c.Spawn(body, {before, after, list[i], shards.size() > 1});
+      c.Spawn(body, {before, after, shards.size() > 1});
     }
     std::vector<TensorArray> parts(outputs.size());
     for (const Variable& reply : replies) {

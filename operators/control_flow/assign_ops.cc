@@ -54,12 +54,12 @@ struct Port {
 
 void RegisterAssign(OpRegistry& r) {
   r.Add(OpDef<Assign>("assign", "Out is a copy of X, which may be of any kind.")
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(OpDef<Assign>("rnn_memory_helper", "Runs as assign.")
-            .AnyDType()
+            .AnyDTypeAndPlace()
             .RunsAs("assign"));
   r.Add(OpDef<Assign>("share_data", "Runs as assign.")
-            .AnyDType()
+            .AnyDTypeAndPlace()
             .RunsAs("assign"));
   r.Add(OpDef<Port>("feed", "Makes Out the model's input number col.", {true}));
   r.Add(OpDef<Port>("fetch", "Makes X the model's output number col."));

@@ -29,7 +29,9 @@ void WriteTensor(ScopeContext& c, Output to, const Tensor& tensor) {
 
 void CopyVariable(ScopeContext& c, Input from, Output to) {
   const Variable& source = c.Read(from);
-  if (const auto* tensor = source.GetIf<Tensor>()) {
+  // A tensor on a device is never in the arena, so it can be shared.
+  if (const auto* tensor = source.GetIf<Tensor>();
+      tensor != nullptr && tensor->place().is_cpu()) {
     WriteTensor(c, to, *tensor);
   } else if (source.has_value()) {
     c.Set(to, source);

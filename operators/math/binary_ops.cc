@@ -10,6 +10,7 @@
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/binary.h"
+#include "paddle_ops/operators/device/dispatch.h"
 #include "paddle_ops/operators/math/elementwise.h"
 #include "paddle_ops/operators/math/scalar_math.h"
 #include "paddle_ops/operators/tensor/broadcast.h"
@@ -141,6 +142,11 @@ struct Binary {
   }
   void Run(KernelContext& c, const Plan& plan) const {
     const Walk& walk = plan.walk;
+    if (c.on_device())
+      return device::Of(c).Launch(
+          walk.size(),
+          device::BinaryJob{*rule->vectorised, walk, c.Read<float>(x),
+                            c.Read<float>(y), c.Write<float>(out)});
     if (walk.size() == 1) {
       plan.loop(c.WriteBytes(out), c.ReadBytes(x), 0, c.ReadBytes(y), 0, 1);
       return;
@@ -199,6 +205,7 @@ void RegisterBinary(OpRegistry& r) {
                       {&rule});
     for (const auto& [dtype, loop] : rule.loops.by_dtype)
       def.SharedKernel(dtype);
+    if (rule.vectorised) def.AlsoOnDevice(device::kFloat);
     r.Add(def);
   }
 }

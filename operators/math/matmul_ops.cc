@@ -6,6 +6,8 @@
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/binary.h"
 #include "paddle_ops/operators/compute/gemm.h"
+#include "paddle_ops/operators/compute/vendor.h"
+#include "paddle_ops/operators/device/dispatch.h"
 #include "paddle_ops/operators/math/activation_rules.h"
 #include "paddle_ops/operators/math/scalar_math.h"
 #include "paddle_ops/operators/nn/residual.h"
@@ -13,6 +15,18 @@
 
 namespace paddle_ops {
 namespace {
+
+// By the device's kernel, the vendor's or ours.
+template <class T>
+void Product(KernelContext& c, const compute::MatMulSize& size, const T* a,
+             const T* b, T* out) {
+  if constexpr (std::is_same_v<T, float>) {
+    if (c.on_device()) return device::MatMul(c, {size, a, b, out});
+    if (c.vendor() != nullptr && size.rows * size.depth * size.columns > 0)
+      return c.vendor()->MatMul(size, a, b, out, c.pool().size());
+  }
+  compute::MatMul(size, a, b, out, c.pool());
+}
 
 struct MatMul {
   struct Plan {
@@ -68,20 +82,39 @@ struct MatMul {
     }
     return {size, BroadcastLoop(batch, x_batch, y_batch)};
   }
+  // One call for each run of batches that are evenly spaced.
+  void RunOnDevice(KernelContext& c, const Plan& plan) const {
+    const compute::MatMulSize& size = plan.size;
+    const std::array cells = {size.rows * size.columns, size.rows * size.depth,
+                              size.depth * size.columns};
+    const auto& walk = plan.batches;
+    for (int64_t first = 0; first < walk.size(); first += walk.run_length()) {
+      const auto at = walk.At(first);
+      device::MatMul(
+          c, {size, c.Read<float>(x) + at[1] * cells[1],
+              c.Read<float>(y) + at[2] * cells[2],
+              c.Write<float>(out) + first * cells[0], alpha, walk.run_length(),
+              walk.steps()[1] * cells[1], walk.steps()[2] * cells[2]});
+    }
+  }
+
   template <class T>
   void Run(KernelContext& c, const Plan& plan) const {
     if (c[out].numel() == 0) return;
     const compute::MatMulSize& size = plan.size;
     T* result = c.Write<T>(out);
     const int64_t cells = size.rows * size.columns;
+    if (c.on_device()) return RunOnDevice(c, plan);
+    // A vendor's kernel has threads of its own.
+    const int64_t grain = c.vendor() != nullptr
+                              ? plan.batches.size()
+                              : 1 + 50'000 / cells / (1 + size.depth);
     c.pool().ParallelRanges(
-        plan.batches.size(), 1 + 50'000 / cells / (1 + size.depth),
-        [&](int64_t begin, int64_t end) {
+        plan.batches.size(), grain, [&](int64_t begin, int64_t end) {
           plan.batches.ForEach(begin, end, [&](const auto& at) {
             T* product = result + at[0] * cells;
-            compute::MatMul(size, c.Read<T>(x) + at[1] * size.rows * size.depth,
-                            c.Read<T>(y) + at[2] * size.depth * size.columns,
-                            product, c.pool());
+            Product(c, size, c.Read<T>(x) + at[1] * size.rows * size.depth,
+                    c.Read<T>(y) + at[2] * size.depth * size.columns, product);
             for (int64_t i = 0; alpha != 1 && i < cells; ++i)
               product[i] = Multiply(product[i], ConvertElement<T>(alpha));
           });
@@ -133,8 +166,7 @@ struct Mul {
   }
   template <class T>
   void Run(KernelContext& c, const compute::MatMulSize& size) const {
-    compute::MatMul(size, c.Read<T>(x), c.Read<T>(y), c.Write<T>(out),
-                    c.pool());
+    Product(c, size, c.Read<T>(x), c.Read<T>(y), c.Write<T>(out));
   }
 };
 
@@ -174,7 +206,7 @@ struct FusedLinear {
   }
   void Prepare(PrepareContext& c) {
     const Tensor* constant = c.Constant(weight);
-    if (constant == nullptr || constant->rank() != 2 ||
+    if (constant == nullptr || c.vendor() != nullptr || constant->rank() != 2 ||
         constant->dtype() != DType::kFloat32)
       return;
     packed = Pack(*constant, constant->data<float>());
@@ -197,6 +229,16 @@ struct FusedLinear {
     return plan;
   }
   void Run(KernelContext& c, const Plan& plan) const {
+    if (c.on_device() || c.vendor() != nullptr) {
+      compute::MatMulSize size = plan.size;
+      size.transpose_b = transpose_weight;
+      return RunThenFinish(
+          c, plan.residual,
+          {c.Read<float>(bias), c.Read<float>(residual), activation},
+          {size.rows, size.columns}, out, [&](float* product) {
+            Product(c, size, c.Read<float>(x), c.Read<float>(weight), product);
+          });
+    }
     const auto unpacked =
         packed ? nullptr : Pack(c[weight], c.Read<float>(weight));
     RunWithResidual(c, plan.residual,
@@ -247,18 +289,24 @@ struct Dot {
 void RegisterMatmul(OpRegistry& r) {
   r.Add(OpDef<MatMul>("matmul", "alpha X Y, with batch dims that broadcast.",
                       {true})
-            .Kernels(kNumbers));
+            .Kernels(kNumbers)
+            .AlsoOnDevice(device::kFloat));
   r.Add(OpDef<MatMul>("matmul_v2", "X Y, with batch dims that broadcast.")
-            .Kernels(kNumbers));
-  r.Add(OpDef<MatMul>("bmm", "X Y for each batch.").Kernels(kNumbers));
+            .Kernels(kNumbers)
+            .AlsoOnDevice(device::kFloat));
+  r.Add(OpDef<MatMul>("bmm", "X Y for each batch.")
+            .Kernels(kNumbers)
+            .AlsoOnDevice(device::kFloat));
   r.Add(OpDef<Mul>("mul", "The product of X and Y, each flattened to a matrix.")
-            .Kernels(kNumbers));
+            .Kernels(kNumbers)
+            .AlsoOnDevice(device::kFloat));
   r.Add(OpDef<Dot>("dot", "Inner products along the last dim.")
             .Kernels(kNumbers));
   r.Add(OpDef<FusedLinear>(
             "fused_linear",
             "activation(X Weight + Bias + Residual) post_scale + post_shift.")
             .SharedKernel(DType::kFloat32)
+            .AlsoOnDevice(device::kFloat)
             .Internal());
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/device/dispatch.h"
 #include "paddle_ops/operators/math/axis_split.h"
 #include "paddle_ops/operators/math/scalar_math.h"
 #include "paddle_ops/operators/tensor/broadcast.h"
@@ -112,6 +113,7 @@ struct Reduce : Reduction {
     const Plan plan = InferAs(c, dtype);
     Require(plan.count > 0 || (kind != Kind::kMax && kind != Kind::kMin),
             "there is no element to choose from");
+    c.RequireHostUnless(plan.split && dtype == DType::kFloat32);
     return plan;
   }
   template <class T>
@@ -119,11 +121,14 @@ struct Reduce : Reduction {
     if constexpr (std::is_same_v<T, float>) {
       if (plan.split && kind <= Kind::kMean &&
           c[out].dtype() == DType::kFloat32) {
-        compute::ScaledSum(
-            *plan.split, c.Read<T>(x),
-            kind == Kind::kMean ? 1 / static_cast<float>(plan.count) : 1,
-            c.Write<T>(out),
-            c.Scratch<T>(compute::ScaledSumScratch(*plan.split)), c.pool());
+        const float factor =
+            kind == Kind::kMean ? 1 / static_cast<float>(plan.count) : 1;
+        if (c.on_device())
+          return device::Of(c).Launch({device::LineJob::Kind::kSum, *plan.split,
+                                       c.Read<T>(x), c.Write<T>(out), factor});
+        compute::ScaledSum(*plan.split, c.Read<T>(x), factor, c.Write<T>(out),
+                           c.Scratch<T>(compute::ScaledSumScratch(*plan.split)),
+                           c.pool());
         return;
       }
     }
@@ -288,12 +293,13 @@ struct Sum {
 void RegisterReduce(OpRegistry& r) {
   using enum Reduce::Kind;
   const auto add = [&](const char* type, const char* what, const Reduce& op) {
-    r.Add(OpDef<Reduce>(type,
-                        StrCat(what,
-                               " over the axes in dim, or over all. A full "
-                               "reduction has the declared rank, 0 or 1."),
-                        op)
-              .Kernels(kEveryType));
+    OpDef<Reduce> def(type,
+                      StrCat(what,
+                             " over the axes in dim, or over all. A full "
+                             "reduction has the declared rank, 0 or 1."),
+                      op);
+    def.Kernels(kEveryType);
+    r.Add(op.kind <= kMean ? def.AlsoOnDevice(device::kFloat) : def);
   };
   add("reduce_sum", "The sum", Reduce(kSum));
   add("reduce_mean", "The mean", Reduce(kMean));

@@ -14,6 +14,7 @@
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/strided_loop.h"
+#include "paddle_ops/operators/device/dispatch.h"
 #include "paddle_ops/operators/math/activation_rules.h"
 #include "paddle_ops/operators/math/scalar_math.h"
 
@@ -260,9 +261,15 @@ struct Unary {
     }
     if (c[x].dtype() == DType::kFloat32 && rule->vectorised != nullptr)
       plan.activation = rule->vectorised(params);
+    c.RequireHostUnless(plan.activation.has_value());
     return plan;
   }
   void Run(KernelContext& c, const Plan& plan) const {
+    if (c.on_device())
+      return device::Of(c).Launch(
+          c[x].numel(),
+          device::ActivationJob{*plan.activation, c.Read<float>(x),
+                                c.Write<float>(out)});
     c.pool().ParallelRanges(
         c[x].numel(), compute::kElementGrain / 2,
         [&](int64_t begin, int64_t end) {
@@ -302,6 +309,7 @@ void RegisterUnary(OpRegistry& r) {
                      op);
     for (const auto& [dtype, loop] : rule.loops.by_dtype)
       def.SharedKernel(dtype);
+    if (rule.vectorised != nullptr) def.AlsoOnDevice(device::kFloat);
     r.Add(def);
   }
 }

@@ -6,6 +6,8 @@
 #include "paddle_ops/operators/compute/conv2d.h"
 #include "paddle_ops/operators/compute/general_conv.h"
 #include "paddle_ops/operators/compute/transpose2d.h"
+#include "paddle_ops/operators/compute/vendor.h"
+#include "paddle_ops/operators/device/dispatch.h"
 #include "paddle_ops/operators/math/activation_rules.h"
 #include "paddle_ops/operators/nn/conv_geometry.h"
 #include "paddle_ops/operators/nn/residual.h"
@@ -28,18 +30,20 @@ struct ConvBase {
     s.Out("Output", output);
     geometry.Describe(s);
   }
-  std::shared_ptr<const compute::Conv2d> Pack(const ConvShape& shape,
-                                              const float* data) const {
-    return geometry.transposed ? compute::PackTransposedConv2d(shape, data)
-                               : compute::PackConv2d(shape, data);
+  std::shared_ptr<const compute::Conv2d> Pack(
+      const ConvShape& shape, const float* data,
+      const compute::VendorKernels* vendor) const {
+    if (geometry.transposed) return compute::PackTransposedConv2d(shape, data);
+    return vendor != nullptr ? vendor->PackConv2d(shape, data)
+                             : compute::PackConv2d(shape, data);
   }
   void Prepare(PrepareContext& c) {
     const Tensor* constant = c.Constant(filter);
     if (constant == nullptr || constant->dtype() != DType::kFloat32 ||
         geometry.rank != 2)
       return;
-    packed =
-        Pack(geometry.FromFilter(constant->shape()), constant->data<float>());
+    packed = Pack(geometry.FromFilter(constant->shape()),
+                  constant->data<float>(), c.vendor());
     c.Release(filter);
   }
   ConvShape Resolve(InferContext& c) const {
@@ -48,13 +52,29 @@ struct ConvBase {
   }
   void RunChannelsLast(KernelContext& c, const ConvShape& shape,
                        const compute::Epilogue& epilogue, float* out) const {
-    const auto unpacked = packed ? nullptr : Pack(shape, c.Read<float>(filter));
+    const auto unpacked =
+        packed ? nullptr : Pack(shape, c.Read<float>(filter), c.vendor());
     const compute::Conv2d& conv = packed ? *packed : *unpacked;
     const bool channels_first = !geometry.layout.channels_last();
     conv.Run(shape, c.Read<float>(input), channels_first, epilogue, out,
              c.Scratch<float>(
                  conv.ScratchSize(shape, channels_first, c.pool().size())),
              c.pool());
+  }
+
+  // Two axes of float32, on either place.
+  void RunPlain(KernelContext& c, const ConvShape& shape, bool channels_last,
+                float* out) const {
+    if (c.on_device())
+      return device::Convolve(
+          c, {shape, geometry.transposed, geometry.layout.channels_last(),
+              channels_last, c.Read<float>(input), c.Read<float>(filter), out});
+    if (channels_last) return RunChannelsLast(c, shape, {}, out);
+    AlignedArray<float> pixels(shape.batch * shape.out_pixels() *
+                               shape.out_channels);
+    RunChannelsLast(c, shape, {}, pixels.data());
+    compute::TransposeBatched(pixels.data(), shape.batch, shape.out_pixels(),
+                              shape.out_channels, out, c.pool());
   }
 };
 
@@ -85,15 +105,7 @@ struct Conv : ConvBase {
     const bool channels_last = geometry.layout.channels_last();
     T* out = c.Write<T>(output);
     if constexpr (std::is_same_v<T, float>) {
-      if (geometry.rank == 2) {
-        AlignedArray<float> pixels(channels_last ? 0 : c[output].numel());
-        RunChannelsLast(c, shape, {}, channels_last ? out : pixels.data());
-        if (!channels_last)
-          compute::TransposeBatched(pixels.data(), shape.batch,
-                                    shape.out_pixels(), shape.out_channels, out,
-                                    c.pool());
-        return;
-      }
+      if (geometry.rank == 2) return RunPlain(c, shape, channels_last, out);
     }
     const auto convolve = geometry.transposed
                               ? compute::GeneralTransposedConv<T>
@@ -120,27 +132,39 @@ struct FusedConv : ConvBase {
   Input bias;
   Input residual;
   compute::Activation activation;
+  bool gives_channels_last = true;
 
   void Describe(Schema& s) {
     ConvBase::Describe(s);
     s.In("Bias", bias).Optional();
     s.In("Residual", residual).Optional();
     DescribeActivation(s, activation);
+    s.Choice("output_format", gives_channels_last, {"NCHW", "NHWC"});
   }
   Plan Infer(InferContext& c) const {
     const ConvShape shape = Resolve(c);
     Require(!bias || c[bias].numel() == shape.out_channels,
             "Bias must have one value for each channel");
     const Plan plan{
-        shape, PlanResidual(c, geometry.OutputShape(shape, true), residual)};
+        shape, PlanResidual(c, geometry.OutputShape(shape, gives_channels_last),
+                            residual)};
     c.Set(output, DType::kFloat32, plan.residual.result);
     c.SetFlops(geometry.Flops(shape));
     return plan;
   }
   void Run(KernelContext& c, const Plan& plan) const {
-    RunWithResidual(c, plan.residual,
-                    {c.Read<float>(bias), c.Read<float>(residual), activation},
-                    output, [&](const compute::Epilogue& epilogue, float* out) {
+    const compute::Epilogue after{c.Read<float>(bias), c.Read<float>(residual),
+                                  activation};
+    if (c.on_device() || !gives_channels_last) {
+      return RunThenFinish(c, plan.residual, after,
+                           {1, plan.shape.out_channels,
+                            gives_channels_last ? 1 : plan.shape.out_pixels()},
+                           output, [&](float* out) {
+                             RunPlain(c, plan.shape, gives_channels_last, out);
+                           });
+    }
+    RunWithResidual(c, plan.residual, after, output,
+                    [&](const compute::Epilogue& epilogue, float* out) {
                       RunChannelsLast(c, plan.shape, epilogue, out);
                     });
   }
@@ -154,7 +178,9 @@ void RegisterConv(OpRegistry& r) {
         transposed
             ? "Transposed convolution. Filter is [in, out / groups, ...]."
             : "Convolution. Filter is [out, in / groups, ...].";
-    r.Add(OpDef<Conv>(type, summary, {{{rank, transposed}}}).Kernels(kFloats));
+    OpDef<Conv> def(type, summary, {{{rank, transposed}}});
+    def.Kernels(kFloats);
+    r.Add(rank == 2 ? def.AlsoOnDevice(device::kFloat).PrefersDevice() : def);
   };
   add("conv2d", 2, false);
   add("depthwise_conv2d", 2, false);
@@ -166,9 +192,11 @@ void RegisterConv(OpRegistry& r) {
     r.Add(OpDef<FusedConv>(
               transposed ? "fused_conv2d_transpose" : "fused_conv2d",
               "activation(convolution + Bias + Residual) post_scale + "
-              "post_shift. data_format is the input's; Output is always NHWC.",
+              "post_shift. data_format is the input's.",
               {{{2, transposed}}})
               .SharedKernel(DType::kFloat32)
+              .AlsoOnDevice(device::kFloat)
+              .PrefersDevice()
               .Internal());
   }
 }

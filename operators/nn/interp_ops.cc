@@ -7,6 +7,7 @@
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/resize.h"
+#include "paddle_ops/operators/device/dispatch.h"
 #include "paddle_ops/operators/nn/window.h"
 
 namespace paddle_ops {
@@ -124,10 +125,26 @@ struct Interp {
     c.Set(out, c[x].dtype(), shape, x);
     return plan;
   }
+  void RunOnDevice(KernelContext& c, const compute::ResizeShape& plan) const {
+    device::ResizeJob job{
+        {}, plan.channels, c.Read<float>(x), c.Write<float>(out)};
+    std::vector<device::Array<int64_t>> indices;
+    std::vector<device::Array<float>> weights;
+    for (int i = 0; i < 3; ++i) {
+      const compute::ResizeAxis& axis = plan.axes[i];
+      job.axes[i] = {axis.in, axis.out(), axis.taps,
+                     indices.emplace_back(c, axis.indices).data(),
+                     weights.emplace_back(c, axis.weights).data()};
+    }
+    device::Of(c).Launch(c[out].numel(), job);
+  }
+
   template <class T>
   void Run(KernelContext& c, const compute::ResizeShape& plan) const {
     if (c[out].shape() == c[x].shape()) {
       c.device().Copy(c.WriteBytes(out), c.ReadBytes(x), c[x].bytes());
+    } else if (c.on_device()) {
+      RunOnDevice(c, plan);
     } else if (method == Method::kNearest) {
       compute::ResizeNearest(plan, c.ReadBytes(x), c.WriteBytes(out), sizeof(T),
                              c.pool());
@@ -152,12 +169,13 @@ void RegisterInterp(OpRegistry& r) {
                                      {"trilinear", kLinear},
                                      {"bicubic", kCubic}}) {
     for (const bool is_v2 : {false, true}) {
-      r.Add(OpDef<Interp>(StrCat(name, "_interp", is_v2 ? "_v2" : ""),
-                          "Resizes to size, or else by scale, or else to "
-                          "out_d, out_h and out_w.",
-                          {method, is_v2})
-                .Kernels(
-                    Types<uint8_t, int32_t, int64_t, Half, float, double>()));
+      r.Add(
+          OpDef<Interp>(StrCat(name, "_interp", is_v2 ? "_v2" : ""),
+                        "Resizes to size, or else by scale, or else to "
+                        "out_d, out_h and out_w.",
+                        {method, is_v2})
+              .Kernels(Types<uint8_t, int32_t, int64_t, Half, float, double>())
+              .AlsoOnDevice(device::kFloat));
     }
   }
 }

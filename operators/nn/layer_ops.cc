@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/device/dispatch.h"
 #include "paddle_ops/operators/math/axis_split.h"
 #include "paddle_ops/operators/nn/window.h"
 #include "paddle_ops/operators/tensor/broadcast.h"
@@ -34,6 +35,9 @@ struct Softmax {
     const T* in = c.Read<T>(x);
     T* result = c.Write<T>(out);
     if constexpr (std::is_same_v<T, float>) {
+      if (c.on_device())
+        return device::Of(c).Launch(
+            {device::LineJob::Kind::kSoftmax, split, in, result});
       if (!takes_log) return compute::Softmax(split, in, result, c.pool());
     }
     ForEachLine(split, [&](int64_t first, int64_t /*line*/) {
@@ -81,6 +85,12 @@ struct Dropout {
   template <class T>
   void Run(KernelContext& c) const {
     const MathType<T> factor = upscales_in_training ? 1 : 1 - probability;
+    if (c.on_device())
+      return device::Of(c).Launch(
+          c[x].numel(),
+          device::ActivationJob{{.post_scale = static_cast<float>(factor)},
+                                c.Read<float>(x),
+                                c.Write<float>(out)});
     std::transform(c.Read<T>(x), c.Read<T>(x) + c[x].numel(), c.Write<T>(out),
                    [&](T value) { return static_cast<T>(value * factor); });
   }
@@ -129,13 +139,15 @@ struct PRelu {
 
 void RegisterLayer(OpRegistry& r) {
   r.Add(OpDef<Softmax>("softmax", "exp(x) over its sum along an axis.")
-            .Kernels(kFloats));
+            .Kernels(kFloats)
+            .AlsoOnDevice(device::kFloat));
   r.Add(OpDef<Softmax>("log_softmax", "The logarithm of softmax.", {true})
             .Kernels(kFloats));
   r.Add(OpDef<Dropout>("dropout",
                        "In test mode: X, times 1 - dropout_prob unless it "
                        "upscales in training.")
-            .Kernels(kFloatsAndHalf));
+            .Kernels(kFloatsAndHalf)
+            .AlsoOnDevice(device::kFloat));
   r.Add(OpDef<PRelu>("prelu",
                      "x < 0 ? Alpha x : x, with one slope, or one for each "
                      "channel or element.")

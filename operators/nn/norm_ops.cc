@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/device/dispatch.h"
 #include "paddle_ops/operators/math/axis_split.h"
 #include "paddle_ops/operators/nn/window.h"
 
@@ -61,6 +62,15 @@ struct ChannelNorm {
     c.Set(y, c[x]);
     return split;
   }
+  void ApplyOnDevice(KernelContext& c, const AxisSplit& split, Input mean,
+                     Input variance) const {
+    device::Of(c).Launch(c[x].numel(),
+                         device::ChannelNormJob{
+                             split, c.Read<float>(x), c.Read<float>(mean),
+                             c.Read<float>(variance), c.Read<float>(scale),
+                             c.Read<float>(bias), epsilon, c.Write<float>(y)});
+  }
+
   // moments(channel) gives the mean and the variance for the outer indices
   // [first, last).
   template <class T>
@@ -107,17 +117,21 @@ struct BatchNorm : ChannelNorm {
     s.Attr("use_global_stats", use_global_stats);
     s.Attr("trainable_statistics", trainable_statistics);
   }
+  bool uses_stored() const {
+    return use_global_stats || (is_test && !trainable_statistics);
+  }
   AxisSplit Infer(InferContext& c) const {
+    c.RequireHostUnless(uses_stored());
     return InferWith(c, {mean, variance});
   }
   template <class T>
   void Run(KernelContext& c, const AxisSplit& split) const {
-    const bool uses_stored =
-        use_global_stats || (is_test && !trainable_statistics);
+    if (c.on_device()) return ApplyOnDevice(c, split, mean, variance);
     Apply<T>(
         c, split, 0, split.outer,
         [&](int64_t k) -> std::pair<double, double> {
-          if (uses_stored) return {c.Read<T>(mean)[k], c.Read<T>(variance)[k]};
+          if (uses_stored())
+            return {c.Read<T>(mean)[k], c.Read<T>(variance)[k]};
           return Moments(c.Read<T>(x) + k * split.inner, split.outer,
                          split.extent * split.inner, split.inner);
         },
@@ -130,6 +144,7 @@ struct AffineChannel : ChannelNorm {
   AxisSplit Infer(InferContext& c) const { return InferWith(c, {}); }
   template <class T>
   void Run(KernelContext& c, const AxisSplit& split) const {
+    if (c.on_device()) return ApplyOnDevice(c, split, {}, {});
     Apply<T>(
         c, split, 0, split.outer,
         [](int64_t /*channel*/) { return std::pair(0.0, 1.0); }, 0);
@@ -206,6 +221,9 @@ struct LayerNorm {
     const T* shifts = c.Read<T>(bias);
     T* out = c.Write<T>(y);
     if constexpr (std::is_same_v<T, float>) {
+      if (c.on_device())
+        return device::Of(c).Launch({device::LineJob::Kind::kLayerNorm, split,
+                                     in, out, epsilon, factors, shifts});
       compute::LayerNorm(split.outer, split.extent, in, factors, shifts,
                          epsilon, out, c.pool());
     } else {
@@ -270,12 +288,15 @@ void RegisterNorm(OpRegistry& r) {
             "batch_norm",
             "Normalises each channel, by the stored statistics in test mode "
             "and otherwise by the batch's. It never updates them.")
-            .Kernels(kFloats));
+            .Kernels(kFloats)
+            .AlsoOnDevice(device::kFloat));
   r.Add(OpDef<BatchNorm>("sync_batch_norm", "Runs as batch_norm.")
             .Kernels(kFloats)
+            .AlsoOnDevice(device::kFloat)
             .RunsAs("batch_norm"));
   r.Add(OpDef<AffineChannel>("affine_channel", "X Scale + Bias, by channel.")
-            .Kernels(kFloats));
+            .Kernels(kFloats)
+            .AlsoOnDevice(device::kFloat));
   r.Add(OpDef<GroupNorm>("group_norm",
                          "Normalises each group of channels of each sample.")
             .Kernels(kFloats));
@@ -284,7 +305,8 @@ void RegisterNorm(OpRegistry& r) {
             .Kernels(kFloats));
   r.Add(OpDef<LayerNorm>("layer_norm",
                          "Normalises over the dims from begin_norm_axis on.")
-            .Kernels(kFloats));
+            .Kernels(kFloats)
+            .AlsoOnDevice(device::kFloat));
   r.Add(OpDef<DataNorm>("data_norm", "Normalises each column by stored sums.")
             .Kernels(kFloats));
 }

@@ -7,6 +7,7 @@
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/pool.h"
 #include "paddle_ops/operators/compute/reduce.h"
+#include "paddle_ops/operators/device/dispatch.h"
 #include "paddle_ops/operators/nn/window.h"
 
 namespace paddle_ops {
@@ -104,8 +105,53 @@ struct Pool {
     }
     return !plan.is_max;
   }
+  // The windows as those of a convolution, if they are that regular.
+  std::optional<compute::ConvShape> AsConvolution(
+      const TensorMeta& in, const compute::PoolShape& plan) const {
+    if (rank != 2 || adaptive || global_pooling || in.numel() == 0 ||
+        (!is_max && !exclusive))
+      return std::nullopt;
+    const int64_t channels = in.dim(layout.channel_axis(4));
+    compute::ConvShape shape{in.dim(0), channels, channels, channels};
+    for (int i = 0; i < 2; ++i) {
+      compute::ConvAxis& axis = i == 0 ? shape.height : shape.width;
+      axis = {plan.in[1 + i], std::ssize(plan.windows[1 + i]),
+              AxisValue(ksize, i, 2, 1, "ksize"),
+              AxisValue(strides, i, 2, 1, "strides")};
+      axis.pad = padding.Resolve(i, 2, axis.in, axis.kernel, axis.stride).first;
+      const int64_t room = axis.in + 2 * axis.pad - axis.kernel;
+      if (room < 0 || axis.pad >= axis.kernel ||
+          room / axis.stride + 1 != axis.out)
+        return std::nullopt;
+    }
+    return shape;
+  }
+
+  void RunOnDevice(KernelContext& c, const compute::PoolShape& plan) const {
+    const auto* in = c.Read<float>(x);
+    auto* result = c.Write<float>(out);
+    if (IsGlobalMean(plan)) {
+      const int64_t cells = plan.in[0] * plan.in[1] * plan.in[2];
+      return device::Of(c).Launch({device::LineJob::Kind::kSum,
+                                   {plan.images, cells, plan.channels},
+                                   in,
+                                   result,
+                                   1 / static_cast<float>(cells)});
+    }
+    if (const auto shape = AsConvolution(c[x], plan))
+      return device::Of(c).Pool(
+          {*shape, is_max, layout.channels_last(), in, result});
+    device::PoolJob job{{}, plan.channels, is_max, in, result};
+    std::vector<device::Array<compute::PoolWindow>> tables;
+    for (int i = 0; i < 3; ++i)
+      job.axes[i] = {plan.in[i], std::ssize(plan.windows[i]),
+                     tables.emplace_back(c, plan.windows[i]).data()};
+    device::Of(c).Launch(c[out].numel(), job);
+  }
+
   template <class T>
   void Run(KernelContext& c, const compute::PoolShape& plan) const {
+    if (c.on_device()) return RunOnDevice(c, plan);
     if constexpr (std::is_same_v<T, float>) {
       if (IsGlobalMean(plan)) {
         const compute::AxisSplit split{
@@ -172,8 +218,12 @@ void RegisterPool(OpRegistry& r) {
   constexpr const char* kSummary =
       "The maximum or the mean of each window. With adaptive, ksize is the "
       "output's size.";
-  r.Add(OpDef<Pool>("pool2d", kSummary).Kernels(kFloats));
-  r.Add(OpDef<Pool>("pool3d", kSummary, {3}).Kernels(kFloats));
+  r.Add(OpDef<Pool>("pool2d", kSummary)
+            .Kernels(kFloats)
+            .AlsoOnDevice(device::kFloat));
+  r.Add(OpDef<Pool>("pool3d", kSummary, {3})
+            .Kernels(kFloats)
+            .AlsoOnDevice(device::kFloat));
   r.Add(OpDef<MaxPoolWithIndex>(
             "max_pool2d_with_index",
             "The maximum of each window, and its offset in the plane.")

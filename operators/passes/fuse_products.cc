@@ -26,9 +26,10 @@ const Tensor* FloatConstant(const Value* value) {
 // shift.
 class Chain {
  public:
-  Chain(Node& head, bool is_conv, int64_t channels)
+  Chain(Node& head, bool is_conv, bool channels_last, int64_t channels)
       : nodes_{&head},
         is_conv_(is_conv),
+        channels_last_(channels_last),
         factors_(channels, 1),
         bias_(channels, 0) {}
 
@@ -160,7 +161,7 @@ class Chain {
     if (!is_conv_ && node.inputs[0] != &result() &&
         (!other.desc.dims || other.desc.lod_level > 0))
       return false;
-    residual_ = is_conv_ ? ChannelsLastTwin(other, node)
+    residual_ = channels_last_ ? ChannelsLastTwin(other, node)
                 : Rewriter::IsSingleAssignment(other) ? &other
                                                       : nullptr;
     return residual_ != nullptr;
@@ -183,6 +184,7 @@ class Chain {
 
   std::vector<Node*> nodes_;
   bool is_conv_;
+  bool channels_last_;
   int rank_ = 0;
   Reals factors_;
   Reals bias_;
@@ -200,7 +202,9 @@ void FuseConv(Rewriter& rewriter, Node& conv) {
     return;
   const bool transposed = conv.type().ends_with("_transpose");
   const Shape shape = filter->shape();
-  Chain chain(conv, true, transposed ? shape[1] * groups : shape[0]);
+  // In float32, cuDNN's best kernels are channels-first.
+  Chain chain(conv, true, !rewriter.for_device(),
+              transposed ? shape[1] * groups : shape[0]);
   chain.Extend(4);
   OpDesc fused = conv.desc;
   fused.type = transposed ? "fused_conv2d_transpose" : "fused_conv2d";
@@ -212,6 +216,12 @@ void FuseConv(Rewriter& rewriter, Node& conv) {
                             : i;
                });
   const std::string& result = chain.result().name();
+  if (rewriter.for_device()) {
+    fused.outputs["Output"] = {result};
+    fused.attrs["output_format"] = "NCHW";
+    rewriter.Fuse(chain.nodes(), std::move(fused));
+    return;
+  }
   const std::string twin = NewTwin(rewriter.graph(), conv, result);
   fused.outputs["Output"] = {twin};
   if (rewriter.Fuse(chain.nodes(), std::move(fused)) != nullptr) {
@@ -234,7 +244,7 @@ void FuseLinear(Rewriter& rewriter, Node& product) {
   if (desc.type == "mul" && (row_dims < 0 || row_dims >= Shape::kMaxRank))
     return;
   const int64_t columns = weight->dim(transposed ? 0 : 1);
-  Chain chain(product, false, columns);
+  Chain chain(product, false, false, columns);
   chain.Extend(row_dims + 1);
   OpDesc fused{
       "fused_linear",

@@ -3,8 +3,8 @@
 
 namespace paddle_ops {
 
-void Optimize(Graph& graph) {
-  Rewriter rewriter(graph);
+void Optimize(Graph& graph, bool for_device) {
+  Rewriter rewriter(graph, for_device);
   for (const auto pass :
        {SplitOverwrites, FoldConstants, RemoveDeadCode, Simplify, FuseProducts,
         SinkTransposes, RemoveDeadCode, Simplify, RemoveDeadCode}) {

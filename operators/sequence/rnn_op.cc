@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/device/dispatch.h"
 #include "paddle_ops/operators/sequence/projection.h"
 
 namespace paddle_ops {
@@ -20,7 +21,7 @@ struct Cell {
 };
 
 struct Rnn {
-  enum class Mode { kLstm, kGru, kTanh, kRelu };
+  using Mode = device::RecurrentJob::Cell;
 
   Input input;
   Inputs pre_state;
@@ -40,7 +41,7 @@ struct Rnn {
     s.In("Input", input);
     s.In("PreState", pre_state);
     s.In("WeightList", weights);
-    s.In("SequenceLength", sequence_length).Optional();
+    s.In("SequenceLength", sequence_length).Optional().OnHost();
     s.Out("Out", out);
     s.Out("State", state).Optional();
     s.Choice("mode", mode, {"LSTM", "GRU", "RNN_TANH", "RNN_RELU"}).Required();
@@ -192,11 +193,69 @@ struct Rnn {
                   c.Write<T>(state[k]) + index * state_size);
   }
 
+  void RunOnDevice(KernelContext& c, const Ints& lengths) const {
+    const int64_t steps = c[input].dim(0);
+    const int64_t batch = c[input].dim(1);
+    const int64_t state_size = batch * hidden_size;
+    const int64_t out_width = directions() * hidden_size;
+    const device::Array<int64_t> limits(c, lengths);
+    const device::Array<float> gates(c, steps * batch * gate_size());
+    const device::Array<float> recurrent(c, batch * gate_size());
+    const device::Array<float> states(c, 2 * state_size);
+    const device::Array<float> between(c, c[out].numel());
+    const auto* in = c.Read<float>(input);
+    for (int64_t cell = 0; cell < cell_count(); ++cell) {
+      const int64_t direction = cell % directions();
+      float* result = (num_layers - cell / directions()) % 2 != 0
+                          ? c.Write<float>(out)
+                          : between.data();
+      const auto project = [&](int matrix, int64_t rows, const float* from,
+                               float* to) {
+        const Input weight = weights[2 * cell + matrix];
+        device::MatMul(c, {{rows, c[weight].dim(1), gate_size(), false, true},
+                           from,
+                           c.Read<float>(weight),
+                           to});
+      };
+      const auto bias = [&](int matrix) {
+        return c.Read<float>(weights[2 * (cell_count() + cell) + matrix]);
+      };
+      for (int64_t k = 0; k < std::ssize(pre_state); ++k)
+        c.device().Copy(states.data() + k * state_size,
+                        c.Read<float>(pre_state[k]) + cell * state_size,
+                        state_size * sizeof(float));
+      project(0, steps * batch, in, gates.data());
+      for (int64_t i = 0; i < steps; ++i) {
+        const int64_t step = direction == 0 ? i : steps - 1 - i;
+        project(1, batch, states.data(), recurrent.data());
+        device::Of(c).Launch(
+            state_size,
+            device::RecurrentJob{
+                mode,
+                hidden_size,
+                {gates.data() + step * batch * gate_size(), recurrent.data()},
+                {bias(0), bias(1)},
+                limits.data(),
+                step,
+                states.data(),
+                states.data() + state_size,
+                result + step * batch * out_width + direction * hidden_size,
+                out_width});
+      }
+      for (int64_t k = 0; k < std::ssize(state); ++k)
+        c.device().Copy(c.Write<float>(state[k]) + cell * state_size,
+                        states.data() + k * state_size,
+                        state_size * sizeof(float));
+      if (direction + 1 == directions()) in = result;
+    }
+  }
+
   template <class T>
   void Run(KernelContext& c) const {
     const int64_t batch = c[input].dim(1);
     const Ints lengths = sequence_length ? c.Values<int64_t>(sequence_length)
                                          : Ints(batch, c[input].dim(0));
+    if (c.on_device()) return RunOnDevice(c, lengths);
     const int64_t work_size = compute::WholeLines(CheckedMul(
         batch, CheckedMul(c[input].dim(0) + 1, gate_size()) + 2 * hidden_size));
     T* work = c.Scratch<T>(directions() * work_size + c[out].numel());
@@ -222,7 +281,9 @@ void RegisterRnn(OpRegistry& r) {
   r.Add(OpDef<Rnn>("rnn",
                    "An LSTM, GRU or plain RNN over time-major input. "
                    "WeightList has all weights, then all biases.")
-            .Kernels(kFloats));
+            .Kernels(kFloats)
+            .AlsoOnDevice(device::kFloat)
+            .PrefersDevice());
 }
 
 }  // namespace paddle_ops

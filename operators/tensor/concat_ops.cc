@@ -70,7 +70,8 @@ struct Concat {
     const size_t row_bytes = c[out].bytes() / rows.count;
     // Blocks of rows, so that each line of the result is written while it is
     // cached.
-    const auto block = static_cast<int64_t>(1 + (16 << 10) / row_bytes);
+    const auto block = static_cast<int64_t>(
+        c.on_device() ? rows.count : 1 + (16 << 10) / row_bytes);
     const auto copy = [&](int64_t begin, int64_t end) {
       for (int64_t first = begin; first < end; first += block) {
         std::byte* to = c.WriteBytes(out) + first * row_bytes;
@@ -190,18 +191,19 @@ struct Meshgrid {
 }  // namespace
 
 void RegisterConcat(OpRegistry& r) {
-  r.Add(OpDef<Concat>("concat", "Joins tensors along an axis.").AnyDType());
+  r.Add(OpDef<Concat>("concat", "Joins tensors along an axis.")
+            .AnyDTypeAndPlace());
   r.Add(OpDef<Concat>("stack", "Joins tensors along a new axis.", {true})
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(OpDef<Split>("split",
                      "Cuts X into num equal parts, or into sections, of which "
                      "one may be -1.")
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(OpDef<Unstack>("unstack", "One output for each index of an axis.")
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(OpDef<Unstack>("unbind", "One output for each index of an axis.",
                        {{}, "Out"})
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(OpDef<Meshgrid>("meshgrid",
                         "Each vector, repeated along the axes of the others.")
             .AnyDType());

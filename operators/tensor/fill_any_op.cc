@@ -70,10 +70,11 @@ void RegisterFillAny(OpRegistry& r) {
             "Out is X with every element set to value; without that, to "
             "value_float for floats and value_int otherwise. NaN is refused.")
             .Kernels(kEveryType)
+            .AlsoOnDevice(kEveryType)
             .Gradient(FillAnyGradient));
   r.Add(OpDef<FillAnyGrad>("fill_any_grad",
                            "X@GRAD is zeros, shaped like Out@GRAD.")
-            .AnyDType());
+            .AnyDTypeAndPlace());
 }
 
 }  // namespace paddle_ops

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/device/dispatch.h"
 #include "paddle_ops/operators/math/axis_split.h"
 #include "paddle_ops/operators/math/scalar_math.h"
 #include "paddle_ops/operators/tensor/broadcast.h"
@@ -23,10 +24,21 @@ struct Indexing {
                 const char* index_slot = "Index",
                 const char* out_slot = "Out") {
     s.In(x_slot, x);
-    s.In(index_slot, index);
+    s.In(index_slot, index).OnHost();
     s.Out(out_slot, out);
   }
   Ints Indices(KernelContext& c) const { return ReadIndices(c, index); }
+  // The indices are checked; a negative one gives zeros.
+  void GatherOnDevice(KernelContext& c, const compute::AxisSplit& split,
+                      const Ints& indices) const {
+    const device::Array<int64_t> uploaded(c, indices);
+    device::Of(c).Launch(
+        c[out].numel(),
+        device::GatherJob{split, uploaded.data(), std::ssize(indices),
+                          c.WriteBytes(out), c.ReadBytes(x),
+                          SizeOf(c[x].dtype())});
+  }
+
   // Copies run `from` of X to run `to` of Out.
   void CopyRun(KernelContext& c, int64_t to, int64_t from,
                int64_t length) const {
@@ -78,11 +90,12 @@ struct Gather : Indexing {
     return SplitAtAxis(c[x].shape(), along);
   }
   void Run(KernelContext& c, const compute::AxisSplit& split) const {
-    const Ints indices = Indices(c);
+    Ints indices = Indices(c);
+    for (int64_t& i : indices) i = CheckIndex(i, split.extent);
+    if (c.on_device()) return GatherOnDevice(c, split, indices);
     for (int64_t outer = 0, to = 0; outer < split.outer; ++outer) {
       for (const int64_t i : indices)
-        CopyRun(c, to++, outer * split.extent + CheckIndex(i, split.extent),
-                split.inner);
+        CopyRun(c, to++, outer * split.extent + i, split.inner);
     }
   }
 };
@@ -226,15 +239,20 @@ struct LookupTable : Indexing {
   void Run(KernelContext& c) const {
     const int64_t width = c[x].dim(1);
     const size_t bytes = width * SizeOf(c[x].dtype());
-    int64_t to = 0;
-    for (const int64_t id : Indices(c)) {
-      if (id == padding_idx && id != -1) {
-        std::memset(c.WriteBytes(out) + to++ * bytes, 0, bytes);
-        continue;
-      }
-      Require(id >= 0 && id < c[x].dim(0), "id ", id,
+    Ints ids = Indices(c);
+    for (int64_t& id : ids) {
+      const bool pads = id == padding_idx && id != -1;
+      Require(pads || (id >= 0 && id < c[x].dim(0)), "id ", id,
               " is out of range for a table of ", c[x].dim(0), " rows");
-      CopyRun(c, to++, id, width);
+      if (pads) id = -1;
+    }
+    if (c.on_device()) return GatherOnDevice(c, {1, c[x].dim(0), width}, ids);
+    for (int64_t to = 0; to < std::ssize(ids); ++to) {
+      if (ids[to] < 0) {
+        std::memset(c.WriteBytes(out) + to * bytes, 0, bytes);
+      } else {
+        CopyRun(c, to, ids[to], width);
+      }
     }
   }
 };
@@ -322,10 +340,10 @@ struct MaskedSelect : Indexing {
 
 void RegisterIndex(OpRegistry& r) {
   r.Add(OpDef<Gather>("gather", "The slices of X at Index along an axis.")
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(OpDef<Gather>("index_select", "The slices of X at Index along an axis.",
                       {{}, "dim"})
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(OpDef<RepeatInterleave>("repeat_interleave",
                                 "Repeats each slice along an axis.")
             .AnyDType());
@@ -353,10 +371,10 @@ void RegisterIndex(OpRegistry& r) {
           "lookup_table",
           "The rows of W at Ids, whose last dim is 1. padding_idx gives zeros.",
           {{}, true})
-          .AnyDType());
+          .AnyDTypeAndPlace());
   r.Add(OpDef<LookupTable>("lookup_table_v2",
                            "The rows of W at Ids. padding_idx gives zeros.")
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(OpDef<Where>("where", "X where Condition holds, and Y elsewhere.")
             .AnyDType());
   r.Add(OpDef<WhereIndex>("where_index",

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/device/dispatch.h"
 
 namespace paddle_ops {
 namespace {
@@ -159,10 +160,19 @@ struct Cast {
     s.Out("Out", out);
     s.Attr("out_dtype", out_dtype).Required();
   }
-  void Infer(InferContext& c) const { c.Set(out, out_dtype, c[x].shape(), x); }
+  void Infer(InferContext& c) const {
+    c.Set(out, out_dtype, c[x].shape(), x);
+    c.RequireHostUnless(
+        out_dtype == DType::kBool || out_dtype == DType::kInt32 ||
+        out_dtype == DType::kInt64 || out_dtype == DType::kFloat32);
+  }
   template <class From>
   void Run(KernelContext& c) const {
     const From* from = c.Read<From>(x);
+    if (c.on_device())
+      return device::Of(c).Launch(
+          c[x].numel(),
+          device::CastJob{c.WriteBytes(out), out_dtype, from, kDTypeOf<From>});
     VisitDType(out_dtype, [&]<class To>(To) {
       std::transform(from, from + c[x].numel(), c.Write<To>(out),
                      [](From value) { return ConvertElement<To>(value); });
@@ -177,22 +187,23 @@ void RegisterReshape(OpRegistry& r) {
     r.Add(OpDef<Reshape>("reshape" + suffix,
                          "X under another shape, in which 0 copies a dim and "
                          "-1 is inferred.")
-              .AnyDType());
+              .AnyDTypeAndPlace());
     r.Add(OpDef<Squeeze>("squeeze" + suffix,
                          "Removes the listed dims that are 1, or all that are.")
-              .AnyDType());
+              .AnyDTypeAndPlace());
     r.Add(OpDef<Unsqueeze>("unsqueeze" + suffix,
                            "Inserts dims of 1, one after another.")
-              .AnyDType());
+              .AnyDTypeAndPlace());
     r.Add(OpDef<Flatten>("flatten" + suffix, "X as a matrix, split at axis.")
-              .AnyDType());
+              .AnyDTypeAndPlace());
   }
   r.Add(OpDef<FlattenRange>("flatten_contiguous_range",
                             "Merges the dims from start_axis to stop_axis.")
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(OpDef<Cast>("cast",
                     "Converts to out_dtype. Floats truncate towards zero.")
-            .Kernels(kEveryType));
+            .Kernels(kEveryType)
+            .AlsoOnDevice(Types<bool, int32_t, int64_t, float>()));
 }
 
 }  // namespace paddle_ops

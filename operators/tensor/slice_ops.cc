@@ -7,6 +7,7 @@
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/strided_copy.h"
 #include "paddle_ops/operators/control_flow/variables.h"
+#include "paddle_ops/operators/device/dispatch.h"
 #include "paddle_ops/operators/tensor/broadcast.h"
 
 namespace paddle_ops {
@@ -135,7 +136,8 @@ struct Slice : Slicing {
             window.offset};
   }
   void Run(KernelContext& c, const StridedCopy& copy) const {
-    copy.Run(c.WriteBytes(out), c.ReadBytes(x), SizeOf(c[x].dtype()), c.pool());
+    device::RunCopy(c, copy, c.WriteBytes(out), c.ReadBytes(x),
+                    SizeOf(c[x].dtype()));
   }
   void Run(ScopeContext& c) const {
     Slicing now = *this;
@@ -233,10 +235,10 @@ void RegisterSlice(OpRegistry& r) {
   r.Add(OpDef<Slice>("slice",
                      "Python's slicing of a tensor or an array. It removes the "
                      "axes in decrease_axis.")
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(
       OpDef<Slice>("strided_slice", "Python's slicing with steps.", {{}, true})
-          .AnyDType());
+          .AnyDTypeAndPlace());
   r.Add(OpDef<SetValue>(
             "set_value",
             "Input with a slice replaced by a value that broadcasts to it.")

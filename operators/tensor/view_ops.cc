@@ -7,6 +7,7 @@
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/strided_copy.h"
+#include "paddle_ops/operators/device/dispatch.h"
 #include "paddle_ops/operators/tensor/broadcast.h"
 
 namespace paddle_ops {
@@ -25,7 +26,8 @@ struct View {
     s.Out("Out", out);
   }
   void Run(KernelContext& c, const StridedCopy& copy) const {
-    copy.Run(c.WriteBytes(out), c.ReadBytes(x), SizeOf(c[x].dtype()), c.pool());
+    device::RunCopy(c, copy, c.WriteBytes(out), c.ReadBytes(x),
+                    SizeOf(c[x].dtype()));
   }
 };
 
@@ -245,35 +247,36 @@ struct BroadcastTensors {
 void RegisterView(OpRegistry& r) {
   using enum Shuffle::Kind;
   for (const char* type : {"transpose", "transpose2"})
-    r.Add(OpDef<Transpose>(type, "Permutes the dims.").AnyDType());
+    r.Add(OpDef<Transpose>(type, "Permutes the dims.").AnyDTypeAndPlace());
   for (const char* type : {"flip", "reverse"})
-    r.Add(OpDef<Flip>(type, "Reverses along the listed axes.").AnyDType());
+    r.Add(OpDef<Flip>(type, "Reverses along the listed axes.")
+              .AnyDTypeAndPlace());
   r.Add(OpDef<Shuffle>("pixel_shuffle", "Moves channels into blocks of pixels.",
                        {kPixels, "upscale_factor"})
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(OpDef<Shuffle>("pixel_unshuffle",
                        "Moves blocks of pixels into channels.",
                        {kUnshufflePixels, "downscale_factor"})
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(OpDef<Shuffle>("channel_shuffle", "Interleaves groups of channels.",
                        {kChannels, "groups"})
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(OpDef<Shuffle>("shuffle_channel", "Interleaves groups of channels.",
                        {kChannels, "group"})
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(OpDef<BroadcastTensors>("broadcast_tensors",
                                 "Broadcasts every input to their common shape.")
             .AnyDType());
-  r.Add(OpDef<Tile>("tile", "Repeats X along each axis.").AnyDType());
+  r.Add(OpDef<Tile>("tile", "Repeats X along each axis.").AnyDTypeAndPlace());
   r.Add(OpDef<Tile>("expand", "Repeats X along each axis.", {{}, true})
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(OpDef<Expand>("expand_v2",
                       "Broadcasts X to a shape, in which -1 keeps a dim.")
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(OpDef<Expand>("expand_as_v2",
                       "Broadcasts X to the shape of Y, or to target_shape.",
                       {{}, true})
-            .AnyDType());
+            .AnyDTypeAndPlace());
 }
 
 }  // namespace paddle_ops

@@ -7,7 +7,7 @@
 #include "paddle_ops/operators/compute/conv2d.h"
 #include "paddle_ops/operators/compute/gemm.h"
 #include "tests/compute/every_target.h"
-#include "tests/compute/twins.h"
+#include "tests/support/twins.h"
 
 namespace paddle_ops::compute {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "tests/support/support.h"
+#include "tests/support/other_back_ends.h"
 
 namespace paddle_ops {
 namespace {
@@ -42,6 +42,24 @@ TEST_F(SharedFilesTest, EveryCaseMatchesThroughOnePredictorForEachModel) {
   }
   EXPECT_GE(cases, 6 * 6);
 }
+
+using SharedCases = OnOtherBackEnds<SharedFilesTest>;
+
+TEST_P(SharedCases, Match) {
+  for (const auto& model :
+       std::filesystem::directory_iterator(SharedPath("cases"))) {
+    Predictor predictor = Predictor::Load(
+        SharedPath("models") / model.path().filename(), options());
+    for (const auto& folder : std::filesystem::directory_iterator(model)) {
+      EXPECT_TRUE(Matches(RunCase(predictor, folder),
+                          LoadNpy(folder.path() / "expected_0.npy"),
+                          kTolerance))
+          << folder;
+    }
+  }
+}
+INSTANTIATE_TEST_SUITE_P(Each, SharedCases, testing::ValuesIn(OtherBackEnds()),
+                         testing::PrintToStringParamName());
 
 TEST_F(SharedFilesTest, RecognitionReadsTheWords) {
   const std::filesystem::path model = SharedPath("models/ppocr_v2.0_rec_en");

@@ -26,6 +26,7 @@ Program ProgramFor(const OpCase& test, ParameterMap& values,
       const std::string name = StrCat("in", values.size());
       block.ops[0].inputs[slot].push_back(name);
       values[name].Mutable<Tensor>().CopyFrom(tensor);
+      block.vars.push_back({.name = name, .dtype = tensor.dtype()});
     }
   }
   for (const auto& [slot, tensors] : test.outputs) {
@@ -34,6 +35,8 @@ Program ProgramFor(const OpCase& test, ParameterMap& values,
                                    ? overwritten
                                    : StrCat("out", wanted.size());
       block.ops[0].outputs[slot].push_back(name);
+      std::erase_if(block.vars,
+                    [&](const VarDesc& var) { return var.name == name; });
       block.vars.push_back(
           {.name = name,
            .dtype = tensor.dtype(),
@@ -58,11 +61,11 @@ void ExpectResults(const std::string& type, const ParameterMap& wanted,
   }
 }
 
-void RunInScope(const OpCase& test, const std::string& overwritten) {
+void RunInScope(const OpCase& test, const Options& options,
+                const std::string& overwritten) {
   ParameterMap values;
   ParameterMap wanted;
-  Executor executor(ProgramFor(test, values, wanted, overwritten),
-                    {.threads = 1});
+  Executor executor(ProgramFor(test, values, wanted, overwritten), options);
   Scope scope;
   for (int run = 0; run < 2; ++run) {
     for (const auto& [name, value] : values)
@@ -74,7 +77,7 @@ void RunInScope(const OpCase& test, const std::string& overwritten) {
   }
 }
 
-void RunOptimised(const OpCase& test) {
+void RunOptimised(const OpCase& test, Options options) {
   ParameterMap values;
   ParameterMap wanted;
   const Program program = ProgramFor(test, values, wanted);
@@ -83,7 +86,7 @@ void RunOptimised(const OpCase& test) {
       op.inputs.contains("X") ? op.Input("X") : op.Input("Input");
   const Variable input =
       fed.empty() ? Variable() : values.extract(fed).mapped();
-  Options options{.threads = 1};
+
   for (const auto& [name, value] : wanted) options.fetch.push_back(name);
   Predictor predictor(WithPorts(program, fed, "", values), options);
   if (!fed.empty()) predictor.SetInput(fed, input);
@@ -115,17 +118,18 @@ Attribute ReadAttribute(const std::string& name, const Json& value) {
 
 }  // namespace
 
-void CheckOp(const OpCase& test) {
+void CheckOp(const OpCase& test, const Options& options) {
   if (!test.error.empty()) {
-    EXPECT_TRUE(Throws([&] { RunInScope(test, ""); }, {test.type, test.error}));
+    EXPECT_TRUE(Throws([&] { RunInScope(test, options, ""); },
+                       {test.type, test.error}));
     return;
   }
   try {
-    RunInScope(test, "");
+    RunInScope(test, options, "");
     if (testing::Test::HasFailure()) return;
     for (size_t i = 0; i < test.inputs.size(); ++i)
-      RunInScope(test, StrCat("in", i));
-    RunOptimised(test);
+      RunInScope(test, options, StrCat("in", i));
+    RunOptimised(test, options);
   } catch (const Error& error) {
     ADD_FAILURE() << error.what();
   }

@@ -28,7 +28,7 @@ struct OpCase {
 
 // Runs the case in a scope twice, then with each input overwritten by the
 // output, then through the passes with all inputs but one as constants.
-void CheckOp(const OpCase& test);
+void CheckOp(const OpCase& test, const Options& options = {.threads = 1});
 
 // Worked out from the definitions, in known_cases.cc.
 std::vector<OpCase> KnownCases();

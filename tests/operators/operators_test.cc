@@ -5,6 +5,7 @@
 
 #include "paddle_ops/framework/op.h"
 #include "tests/operators/harness.h"
+#include "tests/support/other_back_ends.h"
 
 namespace paddle_ops {
 namespace {
@@ -28,6 +29,20 @@ INSTANTIATE_TEST_SUITE_P(Table, Operator,
                            return StrCat(AllCases()[test.param - 1].type, "_",
                                          test.param);
                          });
+
+using Operators = OnOtherBackEnds<>;
+
+TEST_P(Operators, GiveTheKnownResults) {
+  const int64_t launches = CountTestDevice().launches;
+  for (size_t i = 0; i < AllCases().size() && !HasFailure(); ++i) {
+    SCOPED_TRACE(StrCat(AllCases()[i].type, "_", i + 1));
+    CheckOp(AllCases()[i], options());
+  }
+  EXPECT_EQ(CountTestDevice().launches > launches + 1000,
+            options().place == TestPlace());
+}
+INSTANTIATE_TEST_SUITE_P(Each, Operators, testing::ValuesIn(OtherBackEnds()),
+                         testing::PrintToStringParamName());
 
 TEST(Registry, FillAnyHasItsGradientRule) {
   const std::vector<OpDesc> backward =

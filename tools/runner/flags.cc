@@ -26,6 +26,10 @@ DEFINE_string(
     "sequence offsets: NAME:0,3,7, with / between levels and ; between names");
 DEFINE_bool(optimize, true,
             "fold constants, fuse operators and choose layouts");
+DEFINE_bool(use_mkldnn, false,
+            "take convolutions and products from the oneDNN module");
+DEFINE_bool(allow_tf32, false,
+            "let a GPU round the operands of float32 products");
 DEFINE_double(timeout, 0, "stop a run after this many seconds; 0 is no limit");
 DEFINE_int32(runs, 50, "bench: timed runs");
 DEFINE_bool(random_weights, false, "make the parameters up, from a fixed seed");
@@ -91,7 +95,9 @@ std::string DescribeFlags() {
 Options OptionsFromFlags() {
   Options options{.threads = FLAGS_threads,
                   .place = ParsePlace(FLAGS_place),
-                  .optimize = FLAGS_optimize};
+                  .optimize = FLAGS_optimize,
+                  .use_mkldnn = FLAGS_use_mkldnn,
+                  .allow_tf32 = FLAGS_allow_tf32};
   if (!FLAGS_fetch.empty()) options.fetch = Split(FLAGS_fetch, ',');
   options.logger = {
       [](int level, const std::string& message) { VLOG(level) << message; },

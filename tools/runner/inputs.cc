@@ -119,9 +119,6 @@ std::map<std::string, Tensor> SetInputs(Predictor& predictor,
   return inputs;
 }
 
-namespace {
-
-// Scaled so that activations keep about their size from layer to layer.
 ParameterMap MakeUpParameters(const Program& program) {
   std::set<std::string> positive;
   for (const BlockDesc& block : program.blocks) {
@@ -148,8 +145,6 @@ ParameterMap MakeUpParameters(const Program& program) {
   }
   return parameters;
 }
-
-}  // namespace
 
 Model LoadFromFlags(const std::string& path) {
   if (!FLAGS_random_weights) return LoadModel(path, FLAGS_params);

@@ -14,6 +14,10 @@ namespace paddle_ops::runner {
 std::map<std::string, Tensor> SetInputs(Predictor& predictor,
                                         const Strings& arguments, bool make_up);
 
+// Seeded, and scaled so that activations keep about their size from layer to
+// layer.
+ParameterMap MakeUpParameters(const Program& program);
+
 // With the parameters that --params or --random_weights asks for.
 Model LoadFromFlags(const std::string& path);
 

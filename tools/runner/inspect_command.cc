@@ -10,6 +10,7 @@
 #include "paddle_ops/framework/op.h"
 #include "tools/runner/commands.h"
 #include "tools/runner/flags.h"
+#include "tools/runner/inputs.h"
 
 namespace paddle_ops::runner {
 namespace {
@@ -25,6 +26,21 @@ Json PortsToJson(const std::vector<VarDesc>& ports) {
                     {"lod_level", port.lod_level}});
   }
   return list;
+}
+
+// Counts of steps by place, and then by type, with the reason for one on the
+// CPU.
+using PlacementCounts = std::map<std::string, std::map<std::string, int64_t>>;
+
+PlacementCounts CountPlacement(const Program& program, const Options& options) {
+  PlacementCounts counts;
+  for (const PlacedStep& step :
+       PlanPlacement({program, MakeUpParameters(program)}, options)) {
+    ++counts[StrCat(step.place)]
+            [step.reason.empty() ? step.type
+                                 : StrCat(step.type, " (", step.reason, ")")];
+  }
+  return counts;
 }
 
 // A DOT string that shows `text` as it is.
@@ -93,14 +109,21 @@ void InspectCommand(const Strings& arguments) {
   }
   const char* format = kFormats[static_cast<int>(file.format)];
   const Strings unsupported = OpRegistry::Global().Unsupported(program);
+  const Options options = OptionsFromFlags();
+  const PlacementCounts placement =
+      options.place.is_cpu() || !unsupported.empty()
+          ? PlacementCounts()
+          : CountPlacement(program, options);
   if (FLAGS_json) {
-    return PrintJson({{"format", format},
-                      {"blocks", program.blocks.size()},
-                      {"parameters", program.Parameters().size()},
-                      {"inputs", PortsToJson(program.Feeds())},
-                      {"outputs", PortsToJson(program.Fetches())},
-                      {"ops", counts},
-                      {"unsupported_ops", unsupported}});
+    Json facts({{"format", format},
+                {"blocks", program.blocks.size()},
+                {"parameters", program.Parameters().size()},
+                {"inputs", PortsToJson(program.Feeds())},
+                {"outputs", PortsToJson(program.Fetches())},
+                {"ops", counts},
+                {"unsupported_ops", unsupported}});
+    if (!placement.empty()) facts["placement"] = placement;
+    return PrintJson(facts);
   }
   std::cout << StrCat(file.path.string(), ": ", format, ", ",
                       program.blocks.size(), " blocks, ",
@@ -118,6 +141,11 @@ void InspectCommand(const Strings& arguments) {
   std::cout << "operators:\n";
   for (const auto& [type, count] : counts)
     std::cout << std::setw(7) << count << ' ' << type << '\n';
+  for (const auto& [place, steps] : placement) {
+    std::cout << "steps on " << place << ":\n";
+    for (const auto& [step, count] : steps)
+      std::cout << std::setw(7) << count << ' ' << step << '\n';
+  }
   if (!unsupported.empty())
     std::cout << "unsupported: " << StrJoin(unsupported) << '\n';
 }

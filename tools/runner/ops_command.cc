@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/platform/back_end.h"
 #include "tools/runner/commands.h"
 #include "tools/runner/flags.h"
 
@@ -20,6 +21,16 @@ std::map<std::string, Strings> KernelsByPlace(const OpInfo& op) {
     kernels[std::string(PlaceKindName(kernel.place))].emplace_back(
         DTypeName(kernel.dtype));
   return kernels;
+}
+
+bool CudaModuleLoads() {
+  try {
+    BackEndFor(PlaceKind::kCuda);
+    return true;
+  } catch (const Error& error) {
+    OptionsFromFlags().logger.Log(1, error.what());
+    return false;
+  }
 }
 
 template <class Slot>
@@ -93,11 +104,19 @@ void OpsCommand(const Strings& arguments) {
   }
   if (FLAGS_json) {
     Json list = Json::array();
-    for (const OpInfo* op : ops)
+    const bool has_cuda = CudaModuleLoads();
+    for (const OpInfo* op : ops) {
+      auto kernels = KernelsByPlace(*op);
+      if (has_cuda) {
+        kernels.try_emplace("cuda");
+      } else {
+        kernels.erase("cuda");
+      }
       list.push_back({{"name", op->type},
-                      {"kernels", KernelsByPlace(*op)},
+                      {"kernels", kernels},
                       {"has_gradient", op->gradient != nullptr},
                       {"summary", op->summary}});
+    }
     return PrintJson(list);
   }
   if (FLAGS_markdown) std::cout << kHeading;

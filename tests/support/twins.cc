@@ -1,4 +1,4 @@
-#include "tests/compute/twins.h"
+#include "tests/support/twins.h"
 
 #include <algorithm>
 #include <cmath>

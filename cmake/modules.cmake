@@ -1,0 +1,66 @@
+# Back ends that the library loads on first use. Each is built where its tools are found.
+
+option(PADDLE_OPS_CUDA "Build the CUDA module if nvcc and cuDNN are found" ON)
+option(PADDLE_OPS_ONEDNN "Build the oneDNN module if oneDNN is found" ON)
+set(PADDLE_OPS_CUDA_ARCHITECTURES "80;90" CACHE STRING
+    "GPU architectures to compile for; the last also gets PTX")
+
+add_custom_target(modules)
+# The vendors' libraries are not instrumented.
+if(PADDLE_OPS_SANITIZE)
+  return()
+endif()
+
+function(paddle_ops_module name)
+  paddle_ops_glob(sources operators/${name})
+  add_library(paddle_ops_${name} MODULE ${sources} ${ARGN})
+  target_link_libraries(paddle_ops_${name} PRIVATE paddle_ops)
+  target_compile_definitions(paddle_ops_${name} PRIVATE PADDLE_OPS_VERSION="${PROJECT_VERSION}")
+  target_link_options(paddle_ops_${name} PRIVATE -Wl,--no-undefined -Wl,--exclude-libs,ALL)
+  set_target_properties(paddle_ops_${name} PROPERTIES BUILD_RPATH $ORIGIN)
+  add_dependencies(modules paddle_ops_${name})
+endfunction()
+
+if(PADDLE_OPS_ONEDNN)
+  # Debian's CMake package for oneDNN requires OpenCL, which is not needed here.
+  find_path(PADDLE_OPS_DNNL_INCLUDE dnnl.hpp)
+  find_library(PADDLE_OPS_DNNL dnnl)
+  find_package(OpenMP QUIET)
+  if(PADDLE_OPS_DNNL AND PADDLE_OPS_DNNL_INCLUDE AND OpenMP_CXX_FOUND)
+    paddle_ops_module(onednn)
+    target_include_directories(paddle_ops_onednn SYSTEM PRIVATE ${PADDLE_OPS_DNNL_INCLUDE})
+    target_link_libraries(paddle_ops_onednn PRIVATE ${PADDLE_OPS_DNNL} OpenMP::OpenMP_CXX)
+  endif()
+endif()
+
+if(PADDLE_OPS_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+endif()
+if(PADDLE_OPS_CUDA AND CUDAToolkit_FOUND)
+  find_path(PADDLE_OPS_CUDNN_INCLUDE cudnn.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+  find_library(PADDLE_OPS_CUDNN cudnn HINTS ${CUDAToolkit_LIBRARY_DIR})
+  if(NOT PADDLE_OPS_CUDNN OR NOT PADDLE_OPS_CUDNN_INCLUDE)
+    message(WARNING "The CUDA module is not built: nvcc was found, but cuDNN was not")
+    return()
+  endif()
+  set(targets "")
+  foreach(architecture IN LISTS PADDLE_OPS_CUDA_ARCHITECTURES)
+    list(APPEND targets -gencode arch=compute_${architecture},code=sm_${architecture})
+    set(ptx -gencode arch=compute_${architecture},code=compute_${architecture})
+  endforeach()
+  # A command, since CMake's CUDA language has no C++20 before 3.25.2.
+  set(object ${PROJECT_BINARY_DIR}/generated/cuda_kernels.o)
+  add_custom_command(
+    OUTPUT ${object}
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -O3 --expt-relaxed-constexpr ${targets} ${ptx}
+            $<$<BOOL:${PADDLE_OPS_WERROR}>:-Werror=all-warnings>
+            -Xcompiler=-fPIC,-fvisibility=hidden -I${PADDLE_OPS_INCLUDE_DIR} -MD -MF ${object}.d
+            -c ${PROJECT_SOURCE_DIR}/operators/cuda/kernels.cu -o ${object}
+    DEPENDS operators/cuda/kernels.cu
+    DEPFILE ${object}.d
+    COMMAND_EXPAND_LISTS VERBATIM)
+  paddle_ops_module(cuda ${object})
+  target_include_directories(paddle_ops_cuda SYSTEM PRIVATE ${PADDLE_OPS_CUDNN_INCLUDE})
+  # With the static runtime, the module loads where there is no driver.
+  target_link_libraries(paddle_ops_cuda PRIVATE CUDA::cudart_static CUDA::cublas ${PADDLE_OPS_CUDNN})
+endif()

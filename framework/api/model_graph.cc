@@ -1,0 +1,77 @@
+#include "paddle_ops/framework/api/model_graph.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "paddle_ops/framework/api/compile.h"
+
+namespace paddle_ops {
+namespace {
+
+// Removes the feeds and fetches, and returns the variable that holds each
+// output when the block ends. A fetch that other operators follow becomes a
+// copy, since they may overwrite its variable.
+Strings DetachPorts(BlockDesc& main, const std::vector<VarDesc>& outputs) {
+  while (!main.ops.empty() && main.ops.back().type == "fetch")
+    main.ops.pop_back();
+  std::erase_if(main.ops, [](const OpDesc& op) { return op.type == "feed"; });
+  Strings names;
+  for (const VarDesc& output : outputs) names.push_back(output.name);
+  for (OpDesc& op : main.ops) {
+    if (op.type != "fetch") continue;
+    const std::string source = op.Input("X");
+    const auto column = op.Attr<int64_t>("col", -1);
+    const bool is_there =
+        column >= 0 && column < std::ssize(names) && names[column] == source;
+    const auto name = is_there ? names.begin() + column
+                               : std::find(names.begin(), names.end(), source);
+    if (name == names.end()) continue;
+    *name = StrCat(source, "@FETCH", name - names.begin());
+    op = {"assign", {{"X", {source}}}, {{"Out", {*name}}}};
+  }
+  return names;
+}
+
+}  // namespace
+
+ModelGraph::ModelGraph(Model model, const Options& options) {
+  Require(!model.program.blocks.empty(), "the program has no block");
+  inputs = model.program.Feeds();
+  BlockDesc& main = model.program.blocks[0];
+  if (options.fetch.empty()) {
+    outputs = model.program.Fetches();
+  } else {
+    std::erase_if(main.ops,
+                  [](const OpDesc& op) { return op.type == "fetch"; });
+  }
+  fetched = DetachPorts(main, outputs);
+
+  graph = std::make_unique<Graph>(std::move(model.program));
+  for (const std::string& name : options.fetch) {
+    const Value* value = graph->FindRootValue(name);
+    if (value == nullptr)
+      Fail(ErrorCode::kNotFound, "cannot fetch '", name,
+           "': the main block has no such variable");
+    outputs.push_back(value->desc);
+    fetched.push_back(name);
+  }
+  for (auto& [name, initial] : model.parameters) {
+    Value& value = graph->Resolve(graph->root(), name);
+    value.desc.persistable = true;
+    value.initial = std::move(initial);
+  }
+  for (const std::string& name : fetched)
+    graph->Resolve(graph->root(), name).kept = true;
+  for (const VarDesc& input : inputs) {
+    Value& value = graph->Resolve(graph->root(), input.name);
+    value.fed = true;
+    input_is_needed.push_back(value.kept || !value.readers.empty());
+  }
+  RunPasses(*graph, options);
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,26 @@
+#ifndef PADDLE_OPS_FRAMEWORK_API_MODEL_GRAPH_H_
+#define PADDLE_OPS_FRAMEWORK_API_MODEL_GRAPH_H_
+
+#include <memory>
+#include <vector>
+
+#include "paddle_ops/framework/api/options.h"
+#include "paddle_ops/framework/runtime/graph.h"
+
+namespace paddle_ops {
+
+// A model with its parameters and ports connected, after the passes.
+struct ModelGraph {
+  ModelGraph(Model model, const Options& options);
+
+  std::vector<VarDesc> inputs;
+  std::vector<bool> input_is_needed;
+  std::vector<VarDesc> outputs;
+  // The variable that holds each output when the main block ends.
+  Strings fetched;
+  std::unique_ptr<Graph> graph;
+};
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_FRAMEWORK_API_MODEL_GRAPH_H_

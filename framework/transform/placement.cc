@@ -1,0 +1,205 @@
+#include "paddle_ops/framework/transform/placement.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "paddle_ops/framework/transform/rewriter.h"
+
+namespace paddle_ops {
+namespace {
+
+// A constant of more elements is a weight, not a shape or a factor.
+constexpr int64_t kLargestSmallConstant = 16;
+
+bool IsAttrInput(const Node& node, size_t index) {
+  return std::any_of(
+      node.bound.tensor_attrs.begin(), node.bound.tensor_attrs.end(),
+      [&](const BoundOp::TensorAttr& attr) {
+        return std::count(attr.inputs.begin(), attr.inputs.end(), index) > 0;
+      });
+}
+
+// Whether the host reads these elements wherever the node runs.
+bool StaysOnHost(const Node& node, size_t index) {
+  return node.bound.inputs[index].on_host || IsAttrInput(node, index);
+}
+
+// Only a hint: a step that meets another dtype says so and runs on the CPU.
+DType LikelyDType(const Value* value) {
+  for (int hops = 0; hops < 8; ++hops) {
+    if (value->constant() != nullptr) return value->constant()->dtype();
+    if (value->desc.dtype != DType::kUndefined) return value->desc.dtype;
+    if (value->writers.empty()) break;
+    const Node& writer = *value->writers[0];
+    if (writer.inputs.empty())
+      return writer.desc.Attr("dtype", DType::kFloat32);
+    value = writer.inputs[0];
+  }
+  return DType::kFloat32;
+}
+
+class Placer {
+ public:
+  explicit Placer(Graph& graph) : graph_(graph), nodes_(graph.Nodes()) {}
+
+  void Run() {
+    FindShapeArithmetic();
+    for (Node* node : nodes_) Choose(*node);
+    for (Node* node : nodes_) {
+      if (node->on_device && !node->bound.info->prefers_device &&
+          CostsMoreCopiesOnDevice(*node)) {
+        node->on_device = false;
+        node->host_reason = "fewer copies";
+      }
+    }
+    for (Node* node : nodes_) InsertCopies(*node);
+    for (Value& value : graph_.values()) {
+      if (value.constant() != nullptr && value.readers.empty() && !value.kept)
+        value.initial = Variable();
+    }
+  }
+
+ private:
+  // Integer work whose results the host needs: sizes, indices and counters.
+  void FindShapeArithmetic() {
+    std::vector<const Value*> wanted;
+    for (const Node* node : nodes_) {
+      for (size_t i = 0; i < node->inputs.size(); ++i) {
+        if (StaysOnHost(*node, i) || !node->blocks.empty())
+          wanted.push_back(node->inputs[i]);
+      }
+    }
+    for (size_t next = 0; next < wanted.size(); ++next) {
+      for (const Node* writer : wanted[next]->writers) {
+        if (writer->inputs.empty() || writer->bound.inputs[0].meta_only ||
+            IsFloat(LikelyDType(writer->inputs[0])) ||
+            !shape_nodes_.insert(writer).second)
+          continue;
+        wanted.insert(wanted.end(), writer->inputs.begin(),
+                      writer->inputs.end());
+      }
+    }
+  }
+
+  // Whether it is the model's data or a weight, and not derived from shapes
+  // alone.
+  bool IsBulk(const Value& value) const {
+    if (const Tensor* constant = value.constant())
+      return constant->numel() > kLargestSmallConstant;
+    return value.fed || value.desc.persistable || bulk_.contains(&value);
+  }
+
+  void Choose(Node& node) {
+    const OpInfo& info = *node.bound.info;
+    bool reads_bulk = false;
+    bool reads_bulk_elements = false;
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      if (StaysOnHost(node, i) || !IsBulk(*node.inputs[i])) continue;
+      reads_bulk = true;
+      reads_bulk_elements |= !node.bound.inputs[i].meta_only;
+    }
+    if (node.bound.has_kernels) {
+      const bool has_data = !node.inputs.empty() && !IsAttrInput(node, 0);
+      const DType dtype =
+          has_data ? LikelyDType(node.inputs[0]) : DType::kFloat32;
+      if (shape_nodes_.contains(&node) ||
+          (!reads_bulk && !info.prefers_device) ||
+          (!reads_bulk_elements && !info.HasKernel(PlaceKind::kCuda, dtype))) {
+        node.host_reason = "shapes and scalars";
+      } else if (!info.HasKernel(PlaceKind::kCuda, dtype)) {
+        node.host_reason = StrCat("no device kernel for ", dtype);
+      }
+    } else {
+      node.host_reason = "control flow";
+    }
+    node.on_device = node.host_reason.empty();
+    if (node.on_device || reads_bulk_elements)
+      bulk_.insert(node.outputs.begin(), node.outputs.end());
+  }
+
+  static bool IsWrittenOnHost(const Value& value) {
+    return std::all_of(value.writers.begin(), value.writers.end(),
+                       [](const Node* writer) {
+                         return writer->bound.has_kernels && !writer->on_device;
+                       });
+  }
+  // On the stream of the task that reads it.
+  static bool IsWrittenOnDevice(const Value& value) {
+    return !value.fed && !value.desc.persistable && !value.crosses_tasks &&
+           !value.writers.empty() &&
+           std::all_of(value.writers.begin(), value.writers.end(),
+                       [](const Node* writer) { return writer->on_device; });
+  }
+
+  // A node between operators that only the CPU has.
+  static bool CostsMoreCopiesOnDevice(const Node& node) {
+    const auto is_host_result = [](const Value* value) {
+      return value->constant() != nullptr ||
+             (!value->writers.empty() && IsWrittenOnHost(*value));
+    };
+    const auto is_host_operand = [](const Value* value) {
+      return std::all_of(
+          value->readers.begin(), value->readers.end(), [](const Node* reader) {
+            return reader->bound.has_kernels && !reader->on_device;
+          });
+    };
+    return std::all_of(node.inputs.begin(), node.inputs.end(),
+                       is_host_result) &&
+           std::all_of(node.outputs.begin(), node.outputs.end(),
+                       is_host_operand);
+  }
+
+  Value& CopyOf(Value& value, Node& reader, bool to_device) {
+    const bool is_constant = value.constant() != nullptr;
+    Value*& copy =
+        copies_[{&value, is_constant ? nullptr : reader.region, to_device}];
+    if (copy != nullptr &&
+        (is_constant ||
+         Rewriter::IsUnchangedBetween(value, *copy->writers[0], reader)))
+      return *copy;
+    copy = &graph_.NewValue(*reader.region, value.name());
+    if (is_constant) {
+      copy->initial = value.initial;
+      copy->is_device_constant = true;
+    } else {
+      Node& node = graph_.InsertBefore(
+          reader, {to_device ? "copy_to_device" : "copy_to_host",
+                   {{"X", {value.name()}}},
+                   {{"Out", {copy->name()}}}});
+      node.on_device = to_device;
+      if (!to_device) node.host_reason = "copy";
+    }
+    return *copy;
+  }
+
+  // Operators on whole variables take a tensor from either place.
+  void InsertCopies(Node& node) {
+    for (size_t i = 0; node.bound.has_kernels && i < node.inputs.size(); ++i) {
+      Value& value = *node.inputs[i];
+      const bool to_device = node.on_device && !StaysOnHost(node, i);
+      if (node.bound.inputs[i].meta_only ||
+          (to_device ? IsWrittenOnDevice(value) : IsWrittenOnHost(value)))
+        continue;
+      node.inputs[i] = &CopyOf(value, node, to_device);
+      node.inputs[i]->readers.push_back(&node);
+      value.readers.erase(
+          std::find(value.readers.begin(), value.readers.end(), &node));
+    }
+  }
+
+  Graph& graph_;
+  std::vector<Node*> nodes_;
+  std::unordered_set<const Node*> shape_nodes_;
+  std::unordered_set<const Value*> bulk_;
+  std::map<std::tuple<const Value*, const Region*, bool>, Value*> copies_;
+};
+
+}  // namespace
+
+void PlaceNodes(Graph& graph) { Placer(graph).Run(); }
+
+}  // namespace paddle_ops

@@ -1,0 +1,145 @@
+#include "paddle_ops/operators/cuda/cuda_device.h"
+
+#include <nvtx3/nvToolsExt.h>
+
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "paddle_ops/operators/cuda/kernels.h"
+
+namespace paddle_ops::cuda {
+
+CudaDevice::CudaDevice(int index, cudaMemPool_t pool, bool allow_tf32)
+    : index_(index),
+      pool_(pool),
+      allow_tf32_(allow_tf32),
+      stream_(Make<decltype(stream_)>(cudaStreamCreateWithFlags,
+                                      cudaStreamNonBlocking)),
+      staging_(std::in_place, stream_.get()) {}
+
+CudaDevice::~CudaDevice() {
+  const OnDevice current(index_);
+  cudaStreamSynchronize(stream_.get());
+  blas_.reset();
+  dnn_.reset();
+  staging_.reset();
+  stream_.reset();
+}
+
+void CudaDevice::Copy(void* to, const void* from, size_t bytes) {
+  if (to == from || bytes == 0) return;
+  const OnDevice current(index_);
+  Check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice,
+                        stream_.get()));
+}
+
+void CudaDevice::Copy2D(void* to, size_t to_stride, const void* from,
+                        size_t from_stride, size_t row_bytes, size_t rows) {
+  if (rows <= 1 || row_bytes == 0) return Copy(to, from, rows * row_bytes);
+  const OnDevice current(index_);
+  Check(cudaMemcpy2DAsync(to, to_stride, from, from_stride, row_bytes, rows,
+                          cudaMemcpyDeviceToDevice, stream_.get()));
+}
+
+void CudaDevice::FillBytes(void* to, const void* element, size_t element_size,
+                           size_t count) {
+  const OnDevice current(index_);
+  Check(cuda::Fill(stream_.get(), to, element, element_size, count));
+}
+
+void* CudaDevice::Allocate(size_t bytes) {
+  const OnDevice current(index_);
+  void* data = nullptr;
+  Check(cudaMallocFromPoolAsync(&data, bytes, pool_, stream_.get()));
+  return data;
+}
+
+void CudaDevice::Free(void* data) noexcept {
+  const OnDevice current(index_);
+  // It fails only once the context has, which the next checked call reports.
+  cudaFreeAsync(data, stream_.get());
+}
+
+void CudaDevice::Upload(void* to, const void* from, size_t bytes) {
+  const OnDevice current(index_);
+  staging_->Upload(to, from, bytes);
+}
+
+void CudaDevice::Download(void* to, const void* from, size_t bytes) {
+  const OnDevice current(index_);
+  staging_->Download(to, from, bytes);
+}
+
+void CudaDevice::Synchronize() {
+  const OnDevice current(index_);
+  Check(cudaStreamSynchronize(stream_.get()));
+}
+
+void CudaDevice::WaitFor(StreamDevice& other) {
+  const OnDevice current(index_);
+  const Event reached = MakeEvent();
+  Check(cudaEventRecord(reached.get(),
+                        static_cast<CudaDevice&>(other).stream_.get()));
+  Check(cudaStreamWaitEvent(stream_.get(), reached.get(), 0));
+}
+
+void CudaDevice::Mark(const std::string& role, const std::string& position) {
+  const OnDevice current(index_);
+  nvtxRangePushA(StrCat("marker_", role, "_", position).c_str());
+  const cudaError_t status = LaunchMarker(stream_.get());
+  nvtxRangePop();
+  Check(status);
+}
+
+void CudaDevice::Launch(int64_t count, const device::ElementJob& job) {
+  const OnDevice current(index_);
+  Check(cuda::Launch(stream_.get(), count, job));
+}
+
+void CudaDevice::Launch(const device::LineJob& job) {
+  const OnDevice current(index_);
+  Check(cuda::Launch(stream_.get(), job));
+}
+
+Dnn& CudaDevice::dnn() {
+  return dnn_ ? *dnn_ : dnn_.emplace(stream_.get(), *this, allow_tf32_);
+}
+
+void CudaDevice::Convolve(const device::ConvCall& call) {
+  const OnDevice current(index_);
+  dnn().Convolve(call);
+}
+
+void CudaDevice::Pool(const device::PoolCall& call) {
+  const OnDevice current(index_);
+  dnn().Pool(call);
+}
+
+cublasHandle_t CudaDevice::blas() {
+  if (!blas_) {
+    auto handle = Make<decltype(blas_)>(cublasCreate);
+    Check(cublasSetStream(handle.get(), stream_.get()));
+    Check(cublasSetMathMode(handle.get(), allow_tf32_
+                                              ? CUBLAS_TF32_TENSOR_OP_MATH
+                                              : CUBLAS_DEFAULT_MATH));
+    blas_ = std::move(handle);
+  }
+  return blas_.get();
+}
+
+// cuBLAS reads a row-major matrix as its transpose, so it computes b' a'.
+void CudaDevice::MatMul(const device::MatMulCall& call) {
+  const OnDevice current(index_);
+  const compute::MatMulSize& s = call.size;
+  const float zero = 0;
+  Check(cublasSgemmStridedBatched(
+      blas(), s.transpose_b ? CUBLAS_OP_T : CUBLAS_OP_N,
+      s.transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N, Narrow(s.columns),
+      Narrow(s.rows), Narrow(s.depth), &call.alpha, call.b,
+      Narrow(s.transpose_b ? s.depth : s.columns), call.b_step, call.a,
+      Narrow(s.transpose_a ? s.rows : s.depth), call.a_step, &zero, call.out,
+      Narrow(s.columns), s.rows * s.columns, Narrow(call.count)));
+}
+
+}  // namespace paddle_ops::cuda

@@ -1,0 +1,109 @@
+// Turns the statuses of CUDA's libraries into Errors that name the cause.
+
+#ifndef PADDLE_OPS_OPERATORS_CUDA_STATUS_H_
+#define PADDLE_OPS_OPERATORS_CUDA_STATUS_H_
+
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+#include <cudnn.h>
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+
+#include "paddle_ops/platform/error.h"
+
+namespace paddle_ops::cuda {
+
+inline void Check(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  // Otherwise the next launch would report it again.
+  cudaGetLastError();
+  if (status == cudaErrorMemoryAllocation)
+    Fail(ErrorCode::kResourceExhausted,
+         "out of memory on the GPU, or of pinned memory");
+  if (status == cudaErrorNoDevice)
+    Fail(ErrorCode::kUnavailable,
+         "the NVIDIA driver finds no GPU; see CUDA_VISIBLE_DEVICES");
+  if (status == cudaErrorInsufficientDriver) {
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    if (driver == 0) Fail(ErrorCode::kUnavailable, "there is no NVIDIA driver");
+    Fail(ErrorCode::kUnavailable, "the NVIDIA driver is for CUDA ",
+         driver / 1000, ".", driver % 1000 / 10, ", but the module needs ",
+         CUDART_VERSION / 1000);
+  }
+  if (status == cudaErrorNoKernelImageForDevice)
+    Fail(ErrorCode::kUnavailable,
+         "the CUDA module has no code for this GPU; build it with "
+         "PADDLE_OPS_CUDA_ARCHITECTURES");
+  Fail(ErrorCode::kUnavailable, "CUDA: ", cudaGetErrorString(status));
+}
+
+inline void Check(cublasStatus_t status) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  Fail(status == CUBLAS_STATUS_ALLOC_FAILED ? ErrorCode::kResourceExhausted
+                                            : ErrorCode::kUnavailable,
+       "cuBLAS: ", cublasGetStatusString(status));
+}
+
+inline void Check(cudnnStatus_t status) {
+  if (status != CUDNN_STATUS_SUCCESS)
+    Fail(ErrorCode::kUnavailable, "cuDNN: ", cudnnGetErrorString(status));
+}
+
+// cuDNN and cuBLAS take sizes as int.
+inline int Narrow(int64_t value) {
+  if (value > std::numeric_limits<int>::max())
+    Fail(ErrorCode::kResourceExhausted, "a size of ", value,
+         " is past the GPU libraries' limit of 2^31");
+  return static_cast<int>(value);
+}
+
+// Owns what `Destroy` destroys.
+template <auto Destroy>
+struct Destroyer {
+  template <class T>
+  void operator()(T* object) const {
+    Destroy(object);
+  }
+};
+template <class Handle, auto Destroy>
+using Owned =
+    std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
+
+// create(&handle, args...), checked and owned.
+template <class Owner, class Create, class... Args>
+Owner Make(Create create, Args... args) {
+  typename Owner::pointer handle = nullptr;
+  Check(create(&handle, args...));
+  return Owner(handle);
+}
+
+using Event = Owned<cudaEvent_t, cudaEventDestroy>;
+inline Event MakeEvent() {
+  return Make<Event>(cudaEventCreateWithFlags, cudaEventDisableTiming);
+}
+
+// Makes a device current for as long as it lives, and then the host's own
+// again.
+class OnDevice {
+ public:
+  explicit OnDevice(int index) : index_(index), previous_(index) {
+    cudaGetDevice(&previous_);
+    // A failure comes out of the call that this guards.
+    cudaSetDevice(index);
+  }
+  ~OnDevice() {
+    if (previous_ != index_) cudaSetDevice(previous_);
+  }
+  OnDevice(const OnDevice&) = delete;
+
+ private:
+  int index_;
+  int previous_;
+};
+
+}  // namespace paddle_ops::cuda
+
+#endif  // PADDLE_OPS_OPERATORS_CUDA_STATUS_H_

@@ -1,0 +1,29 @@
+#include "paddle_ops/platform/module.h"
+
+#include <dlfcn.h>
+
+#include <string>
+#include <string_view>
+
+#include "paddle_ops/platform/error.h"
+#include "paddle_ops/platform/module_entry.h"
+
+namespace paddle_ops {
+
+const void* LoadModule(std::string_view name) {
+  const std::string file = StrCat("libpaddle_ops_", name, ".so");
+  void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  void* symbol = handle != nullptr ? dlsym(handle, "PaddleOpsModule") : nullptr;
+  if (symbol == nullptr)
+    Fail(ErrorCode::kUnavailable, "cannot load ", file, ": ", dlerror());
+  const ModuleEntry entry =
+      reinterpret_cast<decltype(&PaddleOpsModule)>(symbol)();
+  dlclose(handle);
+  if (std::string_view(entry.version) != PADDLE_OPS_VERSION) {
+    Fail(ErrorCode::kUnavailable, file, " is from release ", entry.version,
+         ", but the library is from ", PADDLE_OPS_VERSION);
+  }
+  return entry.object;
+}
+
+}  // namespace paddle_ops

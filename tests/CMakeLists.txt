@@ -2,13 +2,11 @@
 add_library(test_kernels STATIC support/test_device.cc support/twins.cc)
 target_include_directories(test_kernels PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_kernels PRIVATE paddle_ops_static GTest::gtest)
-target_compile_definitions(test_kernels PRIVATE PADDLE_OPS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_library(test_support OBJECT test_main.cc support/support.cc support/command.cc)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC paddle_ops_internal GTest::gtest GTest::gmock)
-target_compile_definitions(test_support PUBLIC PADDLE_OPS_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                           PADDLE_OPS_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+target_compile_definitions(test_support PUBLIC PADDLE_OPS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Test code is mostly assertions, which are slow to optimise and quick to run.
 target_compile_options(test_support PUBLIC -O0)
 target_precompile_headers(test_support PRIVATE ${PADDLE_OPS_STANDARD_HEADERS} <random> <thread>

@@ -42,6 +42,17 @@ DType LikelyDType(const Value* value) {
   return DType::kFloat32;
 }
 
+// Whether it makes a large tensor out of nothing but its attributes.
+bool CreatesBulk(const Node& node) {
+  constexpr double kLargestHostFill = 4096;
+  const auto shape = node.desc.attrs.find("shape");
+  if (!node.inputs.empty() || shape == node.desc.attrs.end()) return false;
+  double elements = 1;
+  for (const int64_t dim : shape->second.ints)
+    elements *= static_cast<double>(dim);
+  return elements > kLargestHostFill;
+}
+
 class Placer {
  public:
   explicit Placer(Graph& graph) : graph_(graph), nodes_(graph.Nodes()) {}
@@ -95,7 +106,7 @@ class Placer {
 
   void Choose(Node& node) {
     const OpInfo& info = *node.bound.info;
-    bool reads_bulk = false;
+    bool reads_bulk = CreatesBulk(node);
     bool reads_bulk_elements = false;
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       if (StaysOnHost(node, i) || !IsBulk(*node.inputs[i])) continue;

@@ -24,6 +24,8 @@ Staging::Buffer& Staging::IdleBuffer(size_t bytes) {
     const cudaError_t status = cudaEventQuery(buffer.used.get());
     if (status == cudaSuccess) return buffer;
     if (status != cudaErrorNotReady) Check(status);
+    // Otherwise the next launch could report it.
+    cudaGetLastError();
     busy = &buffer;
   }
   if (busy != nullptr && pinned_bytes_ + capacity > kPinnedBudget) {

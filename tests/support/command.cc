@@ -14,7 +14,9 @@ namespace paddle_ops {
 CommandResult RunBuilt(const std::string& program, const Strings& arguments) {
   const TempFolder folder;
   Strings words = arguments;
-  words.insert(words.begin(), StrCat(PADDLE_OPS_BIN_DIR, "/", program));
+  words.insert(words.begin(), std::filesystem::canonical("/proc/self/exe")
+                                  .replace_filename(program)
+                                  .string());
   std::vector<char*> argv;
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);

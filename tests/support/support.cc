@@ -176,6 +176,13 @@ TempFolder::TempFolder() {
 
 TempFolder::~TempFolder() { std::filesystem::remove_all(path_); }
 
+std::filesystem::path SourcePath(const std::string& name) {
+  const char* moved = std::getenv("PADDLE_OPS_SOURCE_DIR");
+  return std::filesystem::path(moved != nullptr ? moved
+                                                : PADDLE_OPS_SOURCE_DIR) /
+         name;
+}
+
 std::string ReadFile(const std::filesystem::path& path) {
   return (std::ostringstream() << std::ifstream(path, std::ios::binary).rdbuf())
       .str();

@@ -72,9 +72,8 @@ class TempFolder {
 std::string ReadFile(const std::filesystem::path& path);
 void WriteFile(const std::filesystem::path& path, const std::string& contents);
 
-inline std::filesystem::path SourcePath(const std::string& name) {
-  return std::filesystem::path(PADDLE_OPS_SOURCE_DIR) / name;
-}
+// The environment variable PADDLE_OPS_SOURCE_DIR moves both.
+std::filesystem::path SourcePath(const std::string& name);
 inline std::filesystem::path SharedPath(const std::string& name) {
   return SourcePath("..") / "shared" / name;
 }

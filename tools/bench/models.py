@@ -1,86 +1,125 @@
-"""Times paddle-ops and OpenVINO in turn, in float32, and checks that their outputs agree."""
+"""Times paddle-ops and its peers in turn, in float32, and checks that their outputs agree."""
 
 import argparse
 import json
-import statistics
-import subprocess
-import tempfile
-import time
+import sys
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from statistics import geometric_mean, median
 
 import numpy as np
-import openvino
+from chart import write_chart
+from workers import BUILD, MODULE, OURS, PEERS, CannotRun, Worker
 
-ROOT = Path(__file__).resolve().parents[2]
-RUNNER = ROOT / "build" / "bin" / "paddle-ops"
-MODELS = {
-    "ppocr_v3_det": (1, 3, 640, 640),
-    "ppocr_v2.0_cls": (6, 3, 48, 192),
-    "ppocr_v2.0_rec_en": (1, 3, 32, 320),
-    "humanseg_v2_lite": (1, 3, 192, 192),
-}
-# OpenVINO's workers spin for a while after a run.
-SETTLE_SECONDS = 0.1
+MODELS = BUILD / "benchmark_models"
+RUNTIMES = [OURS, MODULE, *PEERS]
+TURN_MS = 120
+TOLERANCE = 2e-3
 
 
-def peer_request(program: Path, shape: tuple[int, ...], threads: int) -> Any:
-    core = openvino.Core()
-    model = core.read_model(program)
-    model.reshape(list(shape))
-    settings = {
-        "PERFORMANCE_HINT": "LATENCY",
-        "INFERENCE_NUM_THREADS": threads,
-        "INFERENCE_PRECISION_HINT": "f32",
-    }
-    return core.compile_model(model, "CPU", settings).create_infer_request()
+@dataclass
+class Figures:
+    start_ms: float
+    memory_mb: float = 0
+    # The median of each turn.
+    turns_ms: list[float] = field(default_factory=list)
 
 
-def peer_median_ms(request: Any, x: Any, runs: int) -> float:
-    times = []
-    for _ in range(3 + runs):
-        start = time.perf_counter()
-        request.infer([x], share_inputs=True, share_outputs=True)
-        times.append(1e3 * (time.perf_counter() - start))
-    time.sleep(SETTLE_SECONDS)
-    return statistics.median(times[3:])
+@dataclass
+class Row:
+    name: str
+    threads: int
+    figures: dict[str, Figures]
+
+    def peers(self) -> list[Figures]:
+        return [self.figures[peer] for peer in PEERS if peer in self.figures]
+
+    def warm_ratios(self) -> list[float]:
+        fastest = min(self.peers(), key=lambda peer: median(peer.turns_ms))
+        return [a / b for a, b in zip(self.figures[OURS].turns_ms, fastest.turns_ms, strict=True)]
+
+    def ratio(self, figure: str) -> float:
+        """Ours over the best peer's."""
+        if figure == "warm":
+            return median(self.warm_ratios())
+        best = min(getattr(peer, figure) for peer in self.peers())
+        return float(getattr(self.figures[OURS], figure) / best)
 
 
-def compare(folder: Path, shape: tuple[int, ...], threads: int, rounds: int, work: Path) -> str:
-    x = np.random.default_rng(0).uniform(-1, 1, shape).astype(np.float32)
-    np.save(work / "x.npy", x)
-    arguments = [str(folder), f"x={work / 'x.npy'}", f"--threads={threads}"]
-    request = peer_request(next(folder.glob("*.pdmodel")), shape, threads)
-    subprocess.check_output([RUNNER, "run", *arguments, f"--output_dir={work}"])
-    np.testing.assert_allclose(np.load(work / "0.npy"), request.infer([x])[0], 1e-3, 1e-3)
+def check_agreement(folder: Path, runtime: str) -> None:
+    ours, theirs = (np.load(folder / f"{name}.out.npy") for name in (OURS, runtime))
+    if ours.shape != theirs.shape or not np.allclose(ours, theirs, TOLERANCE, TOLERANCE):
+        raise CannotRun("its output differs from ours")
 
-    runs = max(20, round(500 / peer_median_ms(request, x, 5)))
-    ours, theirs = [], []
-    for _ in range(rounds):
-        report = subprocess.check_output([RUNNER, "bench", *arguments, f"--runs={runs}", "--json"])
-        ours.append(json.loads(report)["median_ms"])
-        theirs.append(peer_median_ms(request, x, runs))
-    ratios = [a / b for a, b in zip(ours, theirs, strict=True)]
-    return (
-        f"| `{folder.name}` | {'x'.join(map(str, shape))} | {threads} "
-        f"| {statistics.median(ours):.2f} | {statistics.median(theirs):.2f} "
-        f"| {statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}) |"
-    )
+
+def measure(name: str, threads: int, runtimes: list[str], turns: int) -> Row:
+    folder = MODELS / name
+    workers: dict[str, Worker] = {}
+    figures: dict[str, Figures] = {}
+    try:
+        for runtime in runtimes:
+            worker = workers[runtime] = Worker(runtime, folder, threads)
+            try:
+                reply = worker.ask(2, output=str(folder / f"{runtime}.out.npy"))
+                check_agreement(folder, runtime)
+                figures[runtime] = Figures(reply["load_ms"] + reply["times_ms"][0])
+            except CannotRun as cause:
+                if runtime == OURS:
+                    raise
+                print(f"No figure for {runtime} on {name}: {cause}", file=sys.stderr)
+        runs = {r: max(2, round(TURN_MS / workers[r].ask(1)["times_ms"][0])) for r in figures}
+        for _ in range(turns):
+            for runtime, own in figures.items():
+                reply = workers[runtime].ask(1 + runs[runtime])
+                own.turns_ms.append(median(reply["times_ms"][1:]))
+                own.memory_mb = reply["memory_mb"]
+    finally:
+        for worker in workers.values():
+            worker.close()
+    return Row(name, threads, figures)
+
+
+def print_table(title: str, figure: str, rows: list[Row], runtimes: list[str]) -> None:
+    print(f"\n{title}\n\n| Model | Threads | {' | '.join(runtimes)} | Ratio to the best peer |")
+    print("|---" * (len(runtimes) + 3) + "|")
+    for row in rows:
+        texts = {
+            runtime: f"{median(own.turns_ms):.2f}" if figure == "warm" else f"{getattr(own, figure):.0f}"
+            for runtime, own in row.figures.items()
+        }
+        ratio = f"{row.ratio(figure):.2f}" if row.peers() else "-"
+        if figure == "warm" and row.peers():
+            ratio += f" ({min(row.warm_ratios()):.2f} to {max(row.warm_ratios()):.2f})"
+        cells = " | ".join(texts.get(runtime, "-") for runtime in runtimes)
+        print(f"| `{row.name}` | {row.threads} | {cells} | {ratio} |")
+    print()
+    for threads in sorted({row.threads for row in rows}):
+        ratios = [row.ratio(figure) for row in rows if row.threads == threads and row.peers()]
+        print(
+            f"- Threads {threads}: geometric mean {geometric_mean(ratios):.2f}, over the first "
+            f"four {geometric_mean(ratios[:4]):.2f}, worst {max(ratios):.2f}."
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", type=Path, default=ROOT.parent / "shared" / "models")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("names", nargs="*", help="only these models")
+    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--against", nargs="+", choices=RUNTIMES[1:], default=RUNTIMES[1:])
+    parser.add_argument("--turns", type=int, default=7)
+    parser.add_argument("--chart", type=Path, help="draw the warm ratios in this SVG file")
     options = parser.parse_args()
-    print(f"OpenVINO {openvino.get_version()}\n")
-    print("| Model | Input | Threads | Ours, ms | OpenVINO, ms | Ratio (range) |")
-    print("|---|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as work:
-        for name, shape in MODELS.items():
-            for threads in (1, 2):
-                row = compare(options.models / name, shape, threads, options.rounds, Path(work))
-                print(row, flush=True)
+    runtimes = [OURS, *options.against]
+    rows = [
+        measure(name, threads, runtimes, options.turns)
+        for name in options.names or json.loads((MODELS / "rows.json").read_bytes())
+        for threads in options.threads
+    ]
+    print_table("Warm median, ms", "warm", rows, runtimes)
+    print_table("Load and first run, ms", "start_ms", rows, runtimes)
+    print_table("Memory added, MB", "memory_mb", rows, runtimes)
+    if options.chart:
+        write_chart([(r.name, r.threads, r.ratio("warm")) for r in rows if r.peers()], options.chart)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ import paddle.inference
 from case import Data
 
 RUNNER = Path(__file__).resolve().parents[2] / "build" / "bin" / "paddle-ops"
+SHARED = Path(__file__).resolve().parents[3] / "shared"
 Inputs = dict[str, Data]
 
 

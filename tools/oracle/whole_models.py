@@ -13,10 +13,9 @@ import paddle
 from case import RANDOM, Data, f, i64, of
 from compare import Mismatch, compare, compare_by_operator, run_every_way
 from exports import OTHERS, VISION, Export
-from runtimes import Inputs, Model, run_paddle
+from runtimes import SHARED, Inputs, Model, run_paddle
 from weights import seeded
 
-SHARED = Path(__file__).resolve().parents[3] / "shared"
 Trial = tuple[Model, list[Inputs]]
 
 

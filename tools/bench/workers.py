@@ -1,0 +1,72 @@
+"""One process for each runtime, so that they can take turns and their memory is apart.
+
+A worker's argument is a JSON object: runtime, program, parameters, onnx, threads, and varies,
+which says that the input's size will change. Each line on its standard input is a request:
+inputs (names to .npy files), runs, and perhaps output, a file for the first output. It loads the
+model on the first, and answers with times_ms, memory_mb and, that first time, load_ms.
+"""
+
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+BUILD = HERE.parents[1] / "build"
+OURS = "paddle-ops"
+MODULE = "use_mkldnn"
+PEERS = ["OpenVINO", "Paddle", "ONNX Runtime"]
+
+
+class CannotRun(Exception):
+    pass
+
+
+class Worker:
+    def __init__(self, runtime: str, folder: Path, threads: int, varies: bool = False) -> None:
+        row = json.loads((folder / "row.json").read_bytes())
+        self.inputs: dict[str, str] = row["inputs"]
+        setup = row | {"runtime": runtime, "threads": threads, "varies": varies}
+        if runtime == "ONNX Runtime":
+            setup["onnx"] = str(convert_to_onnx(row, folder))
+        peer = [sys.executable, str(HERE / "peer_worker.py")]
+        command = peer if runtime in PEERS else [str(BUILD / "bin" / "model_worker")]
+        self.log = folder / f"{runtime}.log"
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*command, json.dumps(setup)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            )
+
+    def ask(self, runs: int, **request: Any) -> Any:
+        assert self.process.stdin and self.process.stdout
+        self.process.send_signal(signal.SIGCONT)
+        request = {"inputs": self.inputs, "runs": runs} | request
+        print(json.dumps(request), file=self.process.stdin, flush=True)
+        reply = self.process.stdout.readline()
+        if not reply:
+            raise CannotRun(f"see {self.log}")
+        # Idle thread pools spin, and would take time from the next runtime.
+        self.process.send_signal(signal.SIGSTOP)
+        return json.loads(reply)
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.communicate()
+
+
+def convert_to_onnx(row: Any, folder: Path) -> Path:
+    target, log = folder / "model.onnx", folder / "paddle2onnx.log"
+    if not log.exists():
+        program = Path(row["program"])
+        command = [str(Path(sys.executable).with_name("paddle2onnx")), "--opset_version=17"]
+        command += [f"--model_dir={program.parent}", f"--model_filename={program.name}"]
+        command += [f"--params_filename={Path(row['parameters']).name}", f"--save_file={target}"]
+        done = subprocess.run([*command, "--optimize_tool=None"], capture_output=True, check=False)
+        log.write_bytes(done.stdout + done.stderr)
+    return target

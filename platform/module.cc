@@ -10,8 +10,26 @@
 
 namespace paddle_ops {
 
+namespace {
+
+bool IsSharedLibrary() {
+  Dl_info object;
+  return dladdr(reinterpret_cast<void*>(&IsSharedLibrary), &object) != 0 &&
+         std::string_view(object.dli_fname).find("libpaddle_ops.so") !=
+             std::string_view::npos;
+}
+
+}  // namespace
+
 const void* LoadModule(std::string_view name) {
   const std::string file = StrCat("libpaddle_ops_", name, ".so");
+  // In a host that links the static library, a module would bring in a second
+  // copy.
+  if (!IsSharedLibrary()) {
+    Fail(ErrorCode::kUnavailable, "cannot load ", file,
+         ": modules need libpaddle_ops.so, and this program links the static "
+         "library");
+  }
   void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   void* symbol = handle != nullptr ? dlsym(handle, "PaddleOpsModule") : nullptr;
   if (symbol == nullptr)

@@ -1,7 +1,7 @@
 # Whole models run on these naive kernels, so they are optimised.
 add_library(test_kernels STATIC support/test_device.cc support/twins.cc)
 target_include_directories(test_kernels PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(test_kernels PRIVATE paddle_ops_static GTest::gtest)
+target_link_libraries(test_kernels PRIVATE paddle_ops_internal GTest::gtest)
 
 add_library(test_support OBJECT test_main.cc support/support.cc support/command.cc)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
@@ -14,11 +14,12 @@ target_precompile_headers(test_support PRIVATE ${PADDLE_OPS_STANDARD_HEADERS} <r
 
 add_custom_target(tests)
 
-# One binary from every source in the given folders.
-function(paddle_ops_test name)
+# One binary from every source in the given folders. The static library reaches internals, and
+# the shared one loads modules.
+function(paddle_ops_test name library)
   paddle_ops_glob(sources ${ARGN})
   add_executable(${name} ${sources})
-  target_link_libraries(${name} PRIVATE test_support test_kernels paddle_ops_static)
+  target_link_libraries(${name} PRIVATE test_support test_kernels ${library})
   target_precompile_headers(${name} REUSE_FROM test_support)
   # The precompiled header was built with -fPIC, and executables default to -fPIE.
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF
@@ -29,15 +30,15 @@ function(paddle_ops_test name)
   add_dependencies(tests ${name})
 endfunction()
 
-paddle_ops_test(compute_test tests/compute)
-paddle_ops_test(concurrency_test tests/platform tests/concurrency)
-paddle_ops_test(framework_test tests/framework tests/io)
-paddle_ops_test(models_test tests/models)
-paddle_ops_test(operators_test tests/operators)
+paddle_ops_test(compute_test paddle_ops_static tests/compute)
+paddle_ops_test(concurrency_test paddle_ops tests/platform tests/concurrency)
+paddle_ops_test(framework_test paddle_ops_static tests/framework tests/io)
+paddle_ops_test(models_test paddle_ops tests/models)
+paddle_ops_test(operators_test paddle_ops tests/operators)
 add_dependencies(operators_test paddle-ops)
-paddle_ops_test(runner_test tests/runner)
+paddle_ops_test(runner_test paddle_ops tests/runner)
 add_dependencies(runner_test paddle-ops predict build_program pipeline)
 # The sanitizers replace the allocator that it measures.
 if(NOT PADDLE_OPS_SANITIZE)
-  paddle_ops_test(footprint_test tests/footprint)
+  paddle_ops_test(footprint_test paddle_ops tests/footprint)
 endif()

@@ -51,7 +51,7 @@ class ChannelState : public std::enable_shared_from_this<ChannelState> {
   int64_t capacity() const { return capacity_; }
   int64_t size();
   bool closed();
-  int64_t blocked_calls();
+  PADDLE_OPS_API int64_t blocked_calls();
   // Throws unless a variable of this kind can take an element.
   void CheckDestination(VarKind kind) const;
 

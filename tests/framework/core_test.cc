@@ -42,6 +42,11 @@ TEST(Scope, LookupClimbsAndCreationShadows) {
   EXPECT_TRUE(Throws([&] { root.Get("y"); }, {"'y'"}, ErrorCode::kNotFound));
 }
 
+TEST(Modules, AreRefusedByTheStaticLibrary) {
+  EXPECT_TRUE(Throws([] { Executor(Program(), {.use_mkldnn = true}); },
+                     {"links the static library"}, ErrorCode::kUnavailable));
+}
+
 TEST(MemoryPlanner, HonoursInPlaceHintsAndReusesWhatIsDead) {
   const std::vector<MemoryRequest> requests = {
       {640, 0, 1}, {640, 1, 2, 0}, {640, 2, 3}, {640, 3, 4}};

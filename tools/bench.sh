@@ -9,11 +9,15 @@ if [[ ! ${1:-} =~ ^(models|sizes|runtime)$ ]]; then
 fi
 "$root/tools/setup.sh" bench
 "$root/tools/build.sh" build benchmarks
-python=$("$root/tools/venv.sh" paddle-2.6.2 paddlepaddle==2.6.2 setuptools 'numpy<2')
+python=$("$root/tools/venv.sh" old-peers paddlepaddle==2.6.2 paddle2onnx==1.3.1 setuptools \
+  packaging 'numpy<2')
 if [[ $1 != runtime ]]; then
-  PYTHONPATH=$root/tools/oracle "$python/python" -W ignore "$root/tools/bench/prepare.py" \
-    "$root/build/benchmark_models" >&2
+  models=$root/build/benchmark_models
+  PYTHONPATH=$root/tools/oracle "$python/python" -W ignore "$root/tools/bench/prepare.py" "$models" >&2
+  # Paddle2ONNX 1 is right for more protobuf programs, and only 2 reads PIR.
+  "$python/python" "$root/tools/bench/to_onnx.py" "$models" .pdmodel
   python=$("$root/tools/venv.sh" peers openvino onnxruntime paddlepaddle==3.3.1 paddle2onnx \
     setuptools packaging numpy)
+  "$python/python" "$root/tools/bench/to_onnx.py" "$models" .json
 fi
 exec "$python/python" "$root/tools/bench/$1.py" "${@:2}"

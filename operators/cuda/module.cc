@@ -54,7 +54,7 @@ class CudaBackEnd final : public BackEnd {
 
 }  // namespace
 
-extern "C" ModuleEntry PaddleOpsModule() {
+extern "C" PADDLE_OPS_API ModuleEntry PaddleOpsModule() {
   static const BackEnd* const back_end = new CudaBackEnd();
   return {PADDLE_OPS_VERSION, back_end};
 }

@@ -189,7 +189,7 @@ class Kernels final : public compute::VendorKernels {
 
 }  // namespace
 
-extern "C" ModuleEntry PaddleOpsModule() {
+extern "C" PADDLE_OPS_API ModuleEntry PaddleOpsModule() {
   static const compute::VendorKernels* const kernels = new Kernels();
   return {PADDLE_OPS_VERSION, kernels};
 }

@@ -391,7 +391,7 @@ void RegisterCreation(OpRegistry& r) {
   r.Add(OpDef<FillConstant>("fill_constant",
                             "A tensor of one value: ValueTensor, or else "
                             "str_value, or else value.")
-            .AnyDType());
+            .AnyDTypeAndPlace());
   r.Add(OpDef<FillConstantBatchSizeLike>(
             "fill_constant_batch_size_like",
             "A tensor of one value, with one dim taken from Input.")

@@ -287,6 +287,10 @@ std::string WhyAbsent(const OtherBackEnd& back_end) {
     const char* required = std::getenv("PADDLE_OPS_REQUIRE_BACK_END");
     EXPECT_FALSE(required != nullptr && back_end.name == required)
         << error.what();
+    // A module that was built may lack a GPU or a library, but never a symbol.
+    EXPECT_EQ(std::string(error.what()).find("undefined symbol"),
+              std::string::npos)
+        << error.what();
     std::cout << "Skipped on " << back_end.name << ": " << error.what() << '\n';
     return error.what();
   }

@@ -29,8 +29,7 @@ class Worker:
         row = json.loads((folder / "row.json").read_bytes())
         self.inputs: dict[str, str] = row["inputs"]
         setup = row | {"runtime": runtime, "threads": threads, "varies": varies}
-        if runtime == "ONNX Runtime":
-            setup["onnx"] = str(convert_to_onnx(row, folder))
+        setup["onnx"] = str(folder / "model.onnx")
         peer = [sys.executable, str(HERE / "peer_worker.py")]
         command = peer if runtime in PEERS else [str(BUILD / "bin" / "model_worker")]
         self.log = folder / f"{runtime}.log"
@@ -60,13 +59,4 @@ class Worker:
         self.process.communicate()
 
 
-def convert_to_onnx(row: Any, folder: Path) -> Path:
-    target, log = folder / "model.onnx", folder / "paddle2onnx.log"
-    if not log.exists():
-        program = Path(row["program"])
-        command = [str(Path(sys.executable).with_name("paddle2onnx")), "--opset_version=17"]
-        command += [f"--model_dir={program.parent}", f"--model_filename={program.name}"]
-        command += [f"--params_filename={Path(row['parameters']).name}", f"--save_file={target}"]
-        done = subprocess.run([*command, "--optimize_tool=None"], capture_output=True, check=False)
-        log.write_bytes(done.stdout + done.stderr)
-    return target
+

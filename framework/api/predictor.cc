@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,6 +15,7 @@
 #include "paddle_ops/framework/api/model_graph.h"
 #include "paddle_ops/framework/io/model_io.h"
 #include "paddle_ops/framework/runtime/task_group.h"
+#include "paddle_ops/platform/page_recycler.h"
 
 namespace paddle_ops {
 namespace {
@@ -78,6 +80,7 @@ struct Predictor::State {
   TaskGroup group;
   std::vector<Variable> inputs;
   bool has_outputs = false;
+  bool has_run = false;
   std::mutex turn;
 };
 
@@ -87,6 +90,7 @@ Predictor Predictor::Load(const std::filesystem::path& model,
 }
 
 Predictor::Predictor(Model model, const Options& options) {
+  PageRecycler recycler;
   ModelGraph built(std::move(model), options);
   auto compiled = std::make_shared<Compiled>(
       Compiled{options, TargetFor(options), built.inputs, built.outputs,
@@ -146,6 +150,9 @@ void Predictor::Run(const RunOptions& options) {
     }
     frame.variable(compiled.input_slots[i]) = state_->inputs[i];
   }
+  // Later runs have their arena.
+  std::optional<PageRecycler> recycler;
+  if (!std::exchange(state_->has_run, true)) recycler.emplace();
   state_->group.Run(options.timeout, options.profiler);
   state_->has_outputs = true;
 }

@@ -24,6 +24,15 @@ constexpr std::array kElementKinds = {
   Fail(ErrorCode::kChannelClosed, "cannot send on a closed channel");
 }
 
+// A call that went on as soon as the peer had served it would find the buffer
+// full or empty again, and the two cores would trade every value.
+void LetPeerRunAhead(int64_t capacity) {
+  constexpr std::chrono::nanoseconds kTimePerValue{30};
+  if (capacity < 16) return;
+  SpinUntil(std::min<int64_t>(capacity, 128) * kTimePerValue,
+            [] { return false; });
+}
+
 void Wait(Waiter& waiter, std::span<ChannelState* const> channels,
           WaitContext* context) {
   if (context != nullptr) {
@@ -204,6 +213,7 @@ bool ChannelState::Transfer(bool is_send, Variable& value,
   TicketQueue& queue = is_send ? senders_ : receivers_;
   queue.Push(call.ticket);
   lock.unlock();
+  LetPeerRunAhead(capacity_);
   // Once woken, a host's call touches nothing of the channel, which another
   // thread may have destroyed meanwhile.
   Wait(call.waiter, std::array{this}, context);

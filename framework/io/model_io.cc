@@ -19,6 +19,7 @@
 #include "paddle_ops/framework/io/parameters.h"
 #include "paddle_ops/framework/io/pir_program.h"
 #include "paddle_ops/framework/io/protobuf_program.h"
+#include "paddle_ops/platform/page_recycler.h"
 
 namespace paddle_ops {
 namespace {
@@ -117,6 +118,7 @@ Model LoadModel(const std::filesystem::path& model,
          file.path.stem().string(),
          ".pdiparams' or other parameter file beside it");
   }
+  PageRecycler recycler;
   std::error_code error;
   return {std::move(file.program),
           std::filesystem::is_directory(*source, error)

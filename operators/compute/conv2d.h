@@ -30,13 +30,20 @@ class Conv2d {
 // Of `shape`, these use only the channels, groups, kernel, strides and
 // dilations. `filter` is [out, in / groups, height, width].
 std::unique_ptr<Conv2d> PackConv2d(const ConvShape& shape, const float* filter);
+// The same for a filter that will serve many runs. It may take longer, keep up
+// to four times the memory, and spread an infinity or a NaN to nearby outputs.
+std::unique_ptr<Conv2d> PackFastestConv2d(const ConvShape& shape,
+                                          const float* filter);
 // `filter` is [in, out / groups, height, width].
 std::unique_ptr<Conv2d> PackTransposedConv2d(const ConvShape& shape,
                                              const float* filter);
 
-// The algorithms that PackConv2d chooses from.
+// The algorithms that those choose from.
 std::unique_ptr<Conv2d> PackDirectConv2d(const ConvShape& shape,
                                          const float* filter);
+// For 3x3 filters with one group, no stride and no dilation. `tile` is 2 or 4.
+std::unique_ptr<Conv2d> PackWinogradConv2d(const ConvShape& shape,
+                                           const float* filter, int tile);
 // For one input and one output channel in each group.
 std::unique_ptr<Conv2d> PackDepthwiseConv2d(const ConvShape& shape,
                                             const float* filter);

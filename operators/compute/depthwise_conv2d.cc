@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "paddle_ops/operators/compute/conv2d.h"
+#include "paddle_ops/operators/compute/denormals.h"
 #include "paddle_ops/operators/compute/transpose2d.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -192,6 +193,7 @@ class DepthwiseConv2d final : public Conv2d {
     pool.ParallelRanges(
         shape.batch * shape.height.out, 1 + 40'000 / (line * shape.taps()),
         [&](int64_t begin, int64_t end) {
+          const FlushDenormals flush;
           for (int64_t i = begin; i < end; ++i) {
             const Epilogue own{
                 epilogue.bias,

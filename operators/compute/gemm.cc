@@ -1,8 +1,12 @@
 #include "paddle_ops/operators/compute/gemm.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 
+#include "paddle_ops/operators/compute/denormals.h"
 #include "paddle_ops/operators/compute/transpose2d.h"
 
 namespace paddle_ops::compute {
@@ -14,20 +18,42 @@ constexpr int64_t kBlockFloats = 32 << 10;
 // Multiply-adds that are worth a task.
 constexpr int64_t kTaskWork = 100'000;
 
+int64_t Knob(const char* n, int64_t d) {
+  const char* v = getenv(n);
+  return v ? atol(v) : d;
+}
+// A deeper product is summed in slices, so that a panel's slice stays in the
+// cache beside many rows.
+const int64_t kMostDepth = Knob("KC", 768);
+const int64_t kBig = Knob("BIG", 96) << 10;
+
 }  // namespace
 
-PackedMatrix::PackedMatrix(const float* data, int64_t depth, int64_t columns,
-                           int64_t depth_stride, int64_t column_stride)
+int64_t CacheFloats() {
+  // Some systems do not say, and some give a cache that many cores share.
+  static const int64_t bytes =
+      std::clamp<int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), 512 << 10, 2 << 20);
+  return bytes / 4;
+}
+
+PackedMatrix::PackedMatrix(int64_t layers, int64_t depth, int64_t columns)
     : kernels_(&BestGemmKernels()),
       depth_(depth),
       columns_(columns),
-      data_(depth * RoundUp(columns, kernels_->lanes)) {
+      // An odd count of lines, so that the layers fall in different cache sets.
+      layer_step_(WholeLines(depth * RoundUp(columns, kernels_->lanes)) | 16),
+      data_(layers * layer_step_) {
   const int64_t vectors = CeilDiv(columns, kernels_->lanes);
   // A last panel of one vector would be slow; with few registers it joins its
   // neighbour, and with many the two share their vectors out.
   panel_count_ = kernels_->panel_vectors == 2 && vectors > 1
                      ? vectors / 2
                      : CeilDiv(vectors, kernels_->panel_vectors);
+}
+
+PackedMatrix::PackedMatrix(const float* data, int64_t depth, int64_t columns,
+                           int64_t depth_stride, int64_t column_stride)
+    : PackedMatrix(1, depth, columns) {
   for (int64_t panel = 0; panel < panel_count_ && depth > 0; ++panel) {
     const int64_t first = FirstColumn(panel);
     const int64_t width = FirstColumn(panel + 1) - first;
@@ -50,46 +76,71 @@ int64_t PackedMatrix::FirstColumn(int64_t panel) const {
 
 void PackedMatrix::Multiply(const RowSource& a, IndexRange rows,
                             IndexRange panels, const Epilogue& epilogue,
-                            float* out, int64_t out_stride) const {
+                            float* out, int64_t out_stride,
+                            int64_t layer) const {
   if (panels.size() == 0) return;
+  const FlushDenormals flush;
   const bool in_registers = epilogue.activation.IsPiecewise();
-  PanelProduct product{
-      .a = a,
-      .first_row = rows.begin,
-      .rows = rows.size(),
-      .segment_length = depth_ / a.segments,
-      .addend_stride = out_stride,
-      .out_stride = out_stride,
-      .activation = in_registers ? epilogue.activation : Activation()};
+  const bool weights_leave_cache =
+      static_cast<int64_t>(data_.size()) > kBlockFloats;
+  const float* weights = data_.data() + layer * layer_step_;
+  const int64_t slices =
+      a.segments == 1 && depth_ > kMostDepth ? CeilDiv(depth_, kMostDepth) : 1;
   const int64_t first_column = FirstColumn(panels.begin);
-  int64_t first = first_column;
-  for (int64_t panel = panels.begin; panel < panels.end; ++panel) {
-    const int64_t next = FirstColumn(panel + 1);
-    product.panel = data_.data() + first * depth_;
-    product.columns = std::min(next, columns_) - first;
-    product.bias = epilogue.bias != nullptr ? epilogue.bias + first : nullptr;
-    product.addend =
-        epilogue.addend != nullptr ? epilogue.addend + first : nullptr;
-    product.out = out + first;
-    product.upcoming = data_.data() + next * depth_;
-    const bool weights_leave_cache = depth_ * columns_ > kBlockFloats;
-    product.upcoming_floats = weights_leave_cache && panel + 1 < panels.end
-                                  ? (next - first) * depth_
-                                  : 0;
-    kernels_->multiply[(next - first) / kernels_->lanes - 1](product);
-    first = next;
+  const int64_t first_width = FirstColumn(panels.begin + 1) - first_column;
+  PanelProduct product{.a = a,
+                       .first_row = rows.begin,
+                       .rows = rows.size(),
+                       .addend_stride = out_stride,
+                       .out_stride = out_stride};
+  for (int64_t slice = 0; slice < slices; ++slice) {
+    const IndexRange part = slices == 1 ? IndexRange{0, depth_}
+                                        : EvenPart(depth_, slices, slice, 16);
+    const bool is_last = slice + 1 == slices;
+    const float* bias = slice == 0 ? epilogue.bias : nullptr;
+    const float* addend = slice == 0 ? epilogue.addend : out;
+    product.a.data = a.data + part.begin;
+    product.segment_length = part.size() / a.segments;
+    if (is_last && in_registers) product.activation = epilogue.activation;
+    int64_t first = first_column;
+    for (int64_t panel = panels.begin; panel < panels.end; ++panel) {
+      const int64_t next = FirstColumn(panel + 1);
+      const int64_t width = next - first;
+      product.panel = weights + first * depth_ + part.begin * width;
+      product.columns = std::min(next, columns_) - first;
+      product.bias = bias != nullptr ? bias + first : nullptr;
+      product.addend = addend != nullptr ? addend + first : nullptr;
+      product.out = out + first;
+      // The next panel, or else the next slice, or else the next layer.
+      const int64_t upcoming =
+          panel + 1 < panels.end ? next * depth_ + part.begin * width
+          : is_last              ? layer_step_ + first_column * depth_
+                    : first_column * depth_ + part.end * first_width;
+      const int64_t left = data_.data() + data_.size() - weights - upcoming;
+      product.upcoming_floats =
+          weights_leave_cache ? std::min(left, width * part.size()) : 0;
+      product.upcoming =
+          product.upcoming_floats > 0 ? weights + upcoming : nullptr;
+      kernels_->multiply[width / kernels_->lanes - 1](product);
+      first = next;
+    }
   }
   if (!in_registers)
     ActivateRows(epilogue.activation, out + first_column, rows.size(),
-                 std::min(first, columns_) - first_column, out_stride);
+                 std::min(FirstColumn(panels.end), columns_) - first_column,
+                 out_stride);
 }
 
 GemmSplit SplitGemm(int64_t rows, int64_t max_row_blocks,
                     int64_t floats_per_row, const PackedMatrix& b,
                     int threads) {
   constexpr int64_t kFewestRows = 2 * kTileRowMultiple;
+  // Each block reads all the weights. If they cannot stay in the cache, blocks
+  // are as large as lets one slice of their rows stay.
   const int64_t block_rows = std::max(
-      kFewestRows, kBlockFloats / std::max<int64_t>(floats_per_row, 1));
+      kFewestRows, b.depth() * b.columns() > CacheFloats() / 2
+                       ? kBig / std::min(b.depth(), kMostDepth)
+                       : kBlockFloats / std::max<int64_t>(floats_per_row, 1));
   const int64_t for_cache =
       std::clamp<int64_t>(rows / block_rows, 1, max_row_blocks);
   const double worth = static_cast<double>(rows) *

@@ -20,6 +20,9 @@ struct Epilogue {
   Activation activation;
 };
 
+// The size of one core's second-level cache.
+int64_t CacheFloats();
+
 // A float32 right operand, cut into panels of columns for the SIMD target that
 // was best when it was made. Immutable, so threads may share it.
 class PackedMatrix {
@@ -30,6 +33,19 @@ class PackedMatrix {
   PackedMatrix(const float* data, int64_t depth, int64_t columns,
                int64_t depth_stride, int64_t column_stride);
 
+  // Several matrices of one size, for the caller to fill in.
+  PackedMatrix(int64_t layers, int64_t depth, int64_t columns);
+
+  // Padded to whole vectors.
+  IndexRange PanelColumns(int64_t panel) const {
+    return {FirstColumn(panel), FirstColumn(panel + 1)};
+  }
+  // In the first layer. It is row-major.
+  float* MutablePanel(int64_t panel) {
+    return data_.data() + FirstColumn(panel) * depth_;
+  }
+  int64_t layer_step() const { return layer_step_; }
+
   int64_t depth() const { return depth_; }
   int64_t columns() const { return columns_; }
   int64_t panel_count() const { return panel_count_; }
@@ -37,7 +53,8 @@ class PackedMatrix {
   // Computes, on this thread, the given panels' columns for `rows` of `a`. Row
   // `rows.begin` of the result, and of the addend, is at the pointer given.
   void Multiply(const RowSource& a, IndexRange rows, IndexRange panels,
-                const Epilogue& epilogue, float* out, int64_t out_stride) const;
+                const Epilogue& epilogue, float* out, int64_t out_stride,
+                int64_t layer = 0) const;
 
  private:
   int64_t FirstColumn(int64_t panel) const;
@@ -46,6 +63,7 @@ class PackedMatrix {
   int64_t depth_ = 0;
   int64_t columns_ = 0;
   int64_t panel_count_ = 0;
+  int64_t layer_step_ = 0;
   AlignedArray<float> data_;
 };
 

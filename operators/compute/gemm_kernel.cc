@@ -13,7 +13,7 @@ HWY_BEFORE_NAMESPACE();
 namespace paddle_ops::compute::HWY_NAMESPACE {
 namespace {
 
-constexpr int kFloatsPerLine = 16;
+constexpr int64_t kLineBytes = 64;
 
 // Three quarters of the registers accumulate. Each row also needs a general
 // register for its address, which caps the height.
@@ -47,12 +47,13 @@ class PanelWalker {
   HWY_INLINE void Run() {
     constexpr int kRows = TileRows(kVectors);
     const int64_t rows = p_.rows;
-    const int64_t tile_fetch =
-        p_.a.segments * p_.segment_length * kFloatsPerLine;
-    for (int64_t fetched = 0;
-         fetched < p_.upcoming_floats && done_ + kRows <= rows;
-         fetched += tile_fetch) {
-      Tile<kRows, true>(p_.upcoming + fetched);
+    if (p_.upcoming_floats > 0 && rows >= kRows) {
+      // Spread over all the tiles, so that memory keeps up with the requests.
+      const int64_t steps = rows / kRows * p_.a.segments * p_.segment_length;
+      fetch_ = reinterpret_cast<uintptr_t>(p_.upcoming);
+      fetch_step_ =
+          HWY_MIN(kLineBytes, (p_.upcoming_floats * 4 + steps - 1) / steps);
+      while (done_ + kRows <= rows) Tile<kRows, true>();
     }
     while (done_ + kRows <= rows) Tile<kRows>();
     if constexpr (kRows > 4) {
@@ -89,7 +90,7 @@ class PanelWalker {
   }
 
   template <int kRows, bool kFetch = false>
-  HWY_INLINE void Tile(const float* fetch = nullptr) {
+  HWY_INLINE void Tile() {
     const float* rows[kRows];
     TakeRows(rows);
     Floats sums[kRows * kVectors];
@@ -106,8 +107,8 @@ class PanelWalker {
         for (int v = 0; v < kVectors; ++v) b[v] = LoadAll(weights + v * kLanes);
         weights += kVectors * kLanes;
         if constexpr (kFetch) {
-          __builtin_prefetch(fetch, 0, 2);
-          fetch += kFloatsPerLine;
+          __builtin_prefetch(reinterpret_cast<const void*>(fetch_), 0, 2);
+          fetch_ += fetch_step_;
         }
         PADDLE_OPS_UNROLL
         for (int r = 0; r < kRows; ++r) {
@@ -157,6 +158,8 @@ class PanelWalker {
   const float* row_;
   int64_t in_line_ = 0;
   int64_t done_ = 0;
+  uintptr_t fetch_ = 0;  // A number, since it may pass the end of the weights.
+  int64_t fetch_step_ = 0;
 };
 
 template <int kVectors>

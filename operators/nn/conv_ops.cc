@@ -32,18 +32,19 @@ struct ConvBase {
   }
   std::shared_ptr<const compute::Conv2d> Pack(
       const ConvShape& shape, const float* data,
-      const compute::VendorKernels* vendor) const {
+      const compute::VendorKernels* vendor, bool fastest = false) const {
     if (geometry.transposed) return compute::PackTransposedConv2d(shape, data);
-    return vendor != nullptr ? vendor->PackConv2d(shape, data)
-                             : compute::PackConv2d(shape, data);
+    if (vendor != nullptr) return vendor->PackConv2d(shape, data);
+    return fastest ? compute::PackFastestConv2d(shape, data)
+                   : compute::PackConv2d(shape, data);
   }
-  void Prepare(PrepareContext& c) {
+  void PackConstant(PrepareContext& c, bool fastest) {
     const Tensor* constant = c.Constant(filter);
     if (constant == nullptr || constant->dtype() != DType::kFloat32 ||
         geometry.rank != 2)
       return;
     packed = Pack(geometry.FromFilter(constant->shape()),
-                  constant->data<float>(), c.vendor());
+                  constant->data<float>(), c.vendor(), fastest);
     c.Release(filter);
   }
   ConvShape Resolve(InferContext& c) const {
@@ -92,6 +93,7 @@ struct Conv : ConvBase {
     ConvBase::Describe(s);
     s.Unused({"Bias"});
   }
+  void Prepare(PrepareContext& c) { PackConstant(c, false); }
   ConvShape Infer(InferContext& c) const {
     const ConvShape shape = Resolve(c);
     c.Set(output, c[input].dtype(),
@@ -141,6 +143,7 @@ struct FusedConv : ConvBase {
     DescribeActivation(s, activation);
     s.Choice("output_format", gives_channels_last, {"NCHW", "NHWC"});
   }
+  void Prepare(PrepareContext& c) { PackConstant(c, true); }
   Plan Infer(InferContext& c) const {
     const ConvShape shape = Resolve(c);
     Require(!bias || c[bias].numel() == shape.out_channels,

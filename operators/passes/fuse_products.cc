@@ -49,22 +49,17 @@ class Chain {
   const std::vector<Node*>& nodes() const { return nodes_; }
   Value& result() const { return *nodes_.back()->outputs[0]; }
 
-  // channel_of(i) is the output channel of element i of the weights.
-  void Finish(Rewriter& rewriter, OpDesc& fused, const std::string& slot,
-              const Value& weights, int64_t run,
-              FunctionRef<int64_t(int64_t)> channel_of) const {
-    fused.inputs[slot] = {weights.name()};
-    if (std::any_of(factors_.begin(), factors_.end(),
-                    [](double factor) { return factor != 1; })) {
-      Tensor scaled = *weights.constant();
-      auto* data = scaled.mutable_data<float>();
-      for (int64_t i = 0; i < scaled.numel() / run; ++i) {
-        const auto factor = static_cast<float>(factors_[channel_of(i)]);
-        for (float& weight : std::span(data + i * run, run)) weight *= factor;
-      }
-      fused.inputs[slot] = {
-          rewriter.AddConstant(*nodes_[0], weights.name(), std::move(scaled))};
-    }
+  // Replaces the chain with `fused`, or returns false. channel_of(i) is the
+  // output channel of the i-th `run` of elements of the weights.
+  bool Fuse(Rewriter& rewriter, OpDesc fused, const std::string& slot,
+            const Value& weights, int64_t run,
+            FunctionRef<int64_t(int64_t)> channel_of) const {
+    const bool scales = std::any_of(factors_.begin(), factors_.end(),
+                                    [](double factor) { return factor != 1; });
+    fused.inputs[slot] = {scales
+                              ? rewriter.AddConstant(*nodes_[0], weights.name(),
+                                                     *weights.constant())
+                              : weights.name()};
     fused.inputs["Bias"] = {rewriter.AddConstant(
         *nodes_[0], "bias",
         Tensor::Of({std::ssize(bias_)}, bias_).Cast(DType::kFloat32))};
@@ -72,6 +67,20 @@ class Chain {
     SetActivation(fused, activation_);
     fused.attrs["post_scale"] = activation_.post_scale;
     fused.attrs["post_shift"] = activation_.post_shift;
+    const Node* node = rewriter.Fuse(nodes_, std::move(fused));
+    if (node == nullptr || !scales) return node != nullptr;
+    // Only now, when the original has usually been dropped and needs no copy.
+    auto& scaled = node->input(slot)->initial.Mutable<Tensor>();
+    auto* data = scaled.mutable_data<float>();
+    for (int64_t i = 0; i < scaled.numel() / run; ++i, data += run) {
+      const auto factor = static_cast<float>(factors_[channel_of(i)]);
+      if (run == 1) {
+        *data *= factor;
+      } else {
+        compute::Activate({.post_scale = factor}, data, data, run);
+      }
+    }
+    return true;
   }
 
  private:
@@ -208,25 +217,21 @@ void FuseConv(Rewriter& rewriter, Node& conv) {
   chain.Extend(4);
   OpDesc fused = conv.desc;
   fused.type = transposed ? "fused_conv2d_transpose" : "fused_conv2d";
-  chain.Finish(rewriter, fused, "Filter", *conv.input("Filter"),
-               shape.Product(transposed ? 2 : 1, 4), [&](int64_t i) {
-                 return transposed
-                            ? i / shape[1] / (shape[0] / groups) * shape[1] +
-                                  i % shape[1]
-                            : i;
-               });
   const std::string& result = chain.result().name();
-  if (rewriter.for_device()) {
-    fused.outputs["Output"] = {result};
-    fused.attrs["output_format"] = "NCHW";
-    rewriter.Fuse(chain.nodes(), std::move(fused));
-    return;
-  }
-  const std::string twin = NewTwin(rewriter.graph(), conv, result);
-  fused.outputs["Output"] = {twin};
-  if (rewriter.Fuse(chain.nodes(), std::move(fused)) != nullptr) {
-    rewriter.graph().InsertBefore(*chain.nodes().back(),
-                                  TransposeOp(twin, result, ToChannelsFirst()));
+  const std::string output =
+      rewriter.for_device() ? result : NewTwin(rewriter.graph(), conv, result);
+  fused.outputs["Output"] = {output};
+  if (rewriter.for_device()) fused.attrs["output_format"] = "NCHW";
+  const auto channel_of = [&](int64_t i) {
+    return transposed
+               ? i / shape[1] / (shape[0] / groups) * shape[1] + i % shape[1]
+               : i;
+  };
+  if (chain.Fuse(rewriter, std::move(fused), "Filter", *conv.input("Filter"),
+                 shape.Product(transposed ? 2 : 1, 4), channel_of) &&
+      !rewriter.for_device()) {
+    rewriter.graph().InsertBefore(
+        *chain.nodes().back(), TransposeOp(output, result, ToChannelsFirst()));
   }
 }
 
@@ -251,10 +256,9 @@ void FuseLinear(Rewriter& rewriter, Node& product) {
       {{"X", {desc.Input("X")}}},
       {{"Out", {chain.result().name()}}},
       {{"x_num_col_dims", row_dims}, {"transpose_weight", transposed}}};
-  chain.Finish(rewriter, fused, "Weight", *product.input("Y"),
-               transposed ? weight->dim(1) : 1,
-               [&](int64_t i) { return i % columns; });
-  rewriter.Fuse(chain.nodes(), std::move(fused));
+  chain.Fuse(rewriter, std::move(fused), "Weight", *product.input("Y"),
+             transposed ? weight->dim(1) : 1,
+             [&](int64_t i) { return i % columns; });
 }
 
 }  // namespace

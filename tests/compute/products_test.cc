@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <bit>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <random>
 #include <vector>
@@ -29,7 +31,11 @@ struct RandomEpilogue {
   Epilogue epilogue;
 };
 
-void CheckConv(ConvShape shape, bool transposed, int seed, ThreadPool& pool) {
+using Packer =
+    std::function<std::unique_ptr<Conv2d>(const ConvShape&, const float*)>;
+
+void CheckConv(ConvShape shape, bool transposed, int seed, ThreadPool& pool,
+               const Packer& pack = PackConv2d) {
   for (ConvAxis* axis : {&shape.height, &shape.width}) {
     const int64_t padding = axis->pad + (seed % 7 == 0 ? 0 : axis->pad);
     axis->in = std::max(axis->in, axis->span() - (transposed ? 0 : padding));
@@ -46,8 +52,8 @@ void CheckConv(ConvShape shape, bool transposed, int seed, ThreadPool& pool) {
       random);
   const RandomEpilogue after(seed, shape.out_channels, count, random);
   const bool channels_first = random() % 3 == 0;
-  const auto conv = (transposed ? PackTransposedConv2d : PackConv2d)(
-      shape, filter.data<float>());
+  const auto conv =
+      (transposed ? PackTransposedConv2d : pack)(shape, filter.data<float>());
   AlignedArray<float> scratch(
       conv->ScratchSize(shape, channels_first, pool.size()));
   std::fill_n(scratch.data(), scratch.size(), kUnwritten);
@@ -66,7 +72,7 @@ void CheckConv(ConvShape shape, bool transposed, int seed, ThreadPool& pool) {
 TEST_P(EveryTarget, Gemm) {
   for (int seed = 0; seed < 60; ++seed) {
     const int64_t rows = Between(1, seed % 6 == 0 ? 150 : 20);
-    const int64_t depth = Between(0, seed % 20 == 1 ? 1200 : 40);
+    const int64_t depth = seed % 20 < 2 ? Between(700, 1700) : Between(0, 40);
     const int64_t columns = Between(1, 140);
     const int64_t depth_stride = seed % 2 == 0 ? columns : 1;
     const int64_t column_stride = seed % 2 == 0 ? 1 : depth;
@@ -129,6 +135,35 @@ TEST_P(EveryTarget, ConvolutionsOfTheUsualGeometries) {
                doubling},
               true, seed, pool_);
   }
+}
+
+TEST_P(EveryTarget, WinogradConvolutions) {
+  for (int seed = 0; seed < 44; ++seed) {
+    // The large images have several blocks for each thread.
+    const bool large = seed < 2;
+    const auto axis = [&] {
+      return ConvAxis{large ? 150 : Between(1, 13), 0, 3, 1, 1, Between(0, 2)};
+    };
+    CheckConv({Between(1, 2),
+               Between(1, large ? 2 : 35),
+               Between(1, large ? 2 : 80),
+               1,
+               {},
+               axis(),
+               axis()},
+              false, seed, pool_,
+              [&](const ConvShape& shape, const float* filter) {
+                return PackWinogradConv2d(shape, filter, seed % 2 == 0 ? 2 : 4);
+              });
+  }
+}
+
+TEST_P(EveryTarget, ProductsLeaveTheCallersDenormalsAlone) {
+  const std::vector<float> one = {1};
+  float out = 0;
+  MatMul({1, 1, 1}, one.data(), one.data(), &out, pool_);
+  const volatile float least = std::numeric_limits<float>::denorm_min();
+  EXPECT_EQ(std::bit_cast<uint32_t>(least * (out + out)), 2U);
 }
 
 TEST_P(EveryTarget, DepthwiseConvolutions) {

@@ -1,0 +1,47 @@
+#ifndef PADDLE_OPS_OPERATORS_COMPUTE_WINOGRAD_KERNEL_H_
+#define PADDLE_OPS_OPERATORS_COMPUTE_WINOGRAD_KERNEL_H_
+
+// The transforms of Winograd's 3x3 convolution, in which a square of `tile`
+// outputs a side takes (tile + 2)^2 multiplications for each pair of channels.
+// Each of those is a "point". Vectors run along channels.
+#include <cstdint>
+
+#include "paddle_ops/operators/compute/gemm.h"
+
+namespace paddle_ops::compute {
+
+// The points of one tile: rows of channels, padded to whole vectors.
+struct WinogradPoints {
+  float* data = nullptr;
+  int64_t step = 0;  // From one point to the next.
+};
+
+// The part of an output tile that is inside the image.
+struct WinogradOutputs {
+  float* data = nullptr;
+  int64_t lines = 0;
+  int64_t pixels = 0;
+  int64_t line_step = 0;
+  int64_t channels = 0;
+};
+
+// For one SIMD target and tile size.
+struct WinogradKernels {
+  // `taps` is [inputs, 9, width], and each point [inputs, width]. The width is
+  // whole vectors.
+  void (*filter)(const float* taps, int64_t inputs, int64_t width,
+                 WinogradPoints to);
+  // `pixels` has a row of channels for each point.
+  void (*input)(const float* const* pixels, int64_t channels,
+                WinogradPoints to);
+  // The addend is laid out like `to`, and the activation is piecewise.
+  void (*output)(WinogradPoints from, const Epilogue& epilogue,
+                 const WinogradOutputs& to);
+};
+
+// `tile` is 2 or 4.
+const WinogradKernels& BestWinogradKernels(int tile);
+
+}  // namespace paddle_ops::compute
+
+#endif  // PADDLE_OPS_OPERATORS_COMPUTE_WINOGRAD_KERNEL_H_

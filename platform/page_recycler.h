@@ -1,0 +1,42 @@
+#ifndef PADDLE_OPS_PLATFORM_PAGE_RECYCLER_H_
+#define PADDLE_OPS_PLATFORM_PAGE_RECYCLER_H_
+
+#include <cstddef>
+#include <map>
+
+namespace paddle_ops {
+
+// While one lives, the large blocks that its thread allocates are cut from huge
+// pages, and those that its thread frees are used again. Loading a model and
+// running it once would otherwise spend most of their time in page faults.
+// Blocks may outlive it, and be freed on any thread. Not thread-safe.
+class PageRecycler {
+ public:
+  PageRecycler();
+  // Gives back every page that is not in use.
+  ~PageRecycler();
+  PageRecycler(const PageRecycler&) = delete;
+  PageRecycler& operator=(const PageRecycler&) = delete;
+
+  // This thread's newest, or null.
+  static PageRecycler* Current();
+
+  // `bytes` is whole pages. Returns null if the system has no more. munmap()
+  // can free the result at any time.
+  std::byte* Take(size_t bytes);
+  // The pages are from any recycler, or from MapPages().
+  void Return(std::byte* pages, size_t bytes);
+
+ private:
+  size_t unused_bytes_ = 0;
+  PageRecycler* outer_;
+  // Sizes by address. No two ranges touch.
+  std::map<std::byte*, size_t> unused_;
+};
+
+// Fresh pages that prefer to be huge, for munmap() to free; or null.
+std::byte* MapPages(size_t bytes);
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_PLATFORM_PAGE_RECYCLER_H_

@@ -35,58 +35,89 @@ PageRecycler::PageRecycler() : outer_(std::exchange(current, this)) {}
 
 PageRecycler::~PageRecycler() {
   current = outer_;
-  for (const auto& [pages, bytes] : unused_) munmap(pages, bytes);
+  for (const auto& [pages, bytes] : holes_) munmap(pages, bytes);
+  if (fresh_bytes_ > 0) munmap(fresh_, fresh_bytes_);
 }
 
 PageRecycler* PageRecycler::Current() { return current; }
 
+bool PageRecycler::Reserve(size_t bytes) {
+  const size_t reserved = std::max(kLeastReserved, bytes) + kHugePage;
+  std::byte* pages = MapPages(reserved);
+  if (pages == nullptr) return false;
+  if (fresh_bytes_ > 0) munmap(fresh_, fresh_bytes_);
+  const auto address = reinterpret_cast<uintptr_t>(pages);
+  const size_t skipped = AlignUp(address, kHugePage) - address;
+  if (skipped > 0) munmap(pages, skipped);
+  fresh_ = pages + skipped;
+  fresh_bytes_ = reserved - skipped;
+  return true;
+}
+
+void PageRecycler::ReleaseLargeHoles(size_t bytes) {
+  for (auto hole = holes_.begin(); hole != holes_.end() && bytes > 0;) {
+    if (hole->second < kHugePage) {
+      ++hole;
+      continue;
+    }
+    munmap(hole->first, hole->second);
+    bytes -= std::min(bytes, hole->second);
+    hole_bytes_ -= hole->second;
+    hole = holes_.erase(hole);
+  }
+}
+
 std::byte* PageRecycler::Take(size_t bytes) {
-  // The tightest fit, which leaves the untouched end of a reservation for last.
-  auto best = unused_.end();
-  for (auto range = unused_.begin(); range != unused_.end(); ++range) {
-    if (range->second >= bytes &&
-        (best == unused_.end() || range->second < best->second))
-      best = range;
+  auto best = holes_.end();
+  auto last = holes_.end();
+  for (auto hole = holes_.begin(); hole != holes_.end(); ++hole) {
+    if (hole->second >= bytes &&
+        (best == holes_.end() || hole->second < best->second))
+      best = hole;
+    if (hole->first + hole->second == fresh_) last = hole;
   }
-  if (best == unused_.end()) {
-    const size_t reserved =
-        std::max(kLeastReserved, AlignUp(bytes, kHugePage)) + kHugePage;
-    std::byte* fresh = MapPages(reserved);
-    if (fresh == nullptr) return MapPages(bytes);
-    const auto address = reinterpret_cast<uintptr_t>(fresh);
-    const size_t skipped = AlignUp(address, kHugePage) - address;
-    if (skipped > 0) munmap(fresh, skipped);
-    best = unused_.emplace(fresh + skipped, reserved - skipped).first;
-    unused_bytes_ += best->second;
+  if (best != holes_.end()) {
+    auto rest = holes_.extract(best);
+    std::byte* pages = std::exchange(rest.key(), rest.key() + bytes);
+    hole_bytes_ -= bytes;
+    rest.mapped() -= bytes;
+    if (rest.mapped() > 0) holes_.insert(std::move(rest));
+    return pages;
   }
-  unused_bytes_ -= bytes;
-  auto rest = unused_.extract(best);
-  std::byte* pages = rest.key();
-  rest.key() += bytes;
-  rest.mapped() -= bytes;
-  if (rest.mapped() > 0) unused_.insert(std::move(rest));
-  return pages;
+  size_t reused = 0;
+  if (last != holes_.end() && last->second + fresh_bytes_ >= bytes) {
+    reused = last->second;
+    hole_bytes_ -= reused;
+    holes_.erase(last);
+  } else if (fresh_bytes_ < bytes && !Reserve(bytes)) {
+    return MapPages(bytes);
+  }
+  // Holes that are too small for this block must not add to the peak.
+  ReleaseLargeHoles(bytes - reused);
+  fresh_ += bytes - reused;
+  fresh_bytes_ -= bytes - reused;
+  return fresh_ - bytes;
 }
 
 void PageRecycler::Return(std::byte* pages, size_t bytes) {
-  if (unused_bytes_ > kMostKept) {
+  if (hole_bytes_ > kMostKept) {
     munmap(pages, bytes);
     return;
   }
-  unused_bytes_ += bytes;
-  auto next = unused_.lower_bound(pages);
-  if (next != unused_.end() && next->first == pages + bytes) {
+  hole_bytes_ += bytes;
+  auto next = holes_.lower_bound(pages);
+  if (next != holes_.end() && next->first == pages + bytes) {
     bytes += next->second;
-    next = unused_.erase(next);
+    next = holes_.erase(next);
   }
-  if (next != unused_.begin()) {
+  if (next != holes_.begin()) {
     auto& [start, size] = *std::prev(next);
     if (start + size == pages) {
       size += bytes;
       return;
     }
   }
-  unused_.emplace(pages, bytes);
+  holes_.emplace(pages, bytes);
 }
 
 }  // namespace paddle_ops

@@ -28,10 +28,16 @@ class PageRecycler {
   void Return(std::byte* pages, size_t bytes);
 
  private:
-  size_t unused_bytes_ = 0;
+  bool Reserve(size_t bytes);
+  void ReleaseLargeHoles(size_t bytes);
+
   PageRecycler* outer_;
-  // Sizes by address. No two ranges touch.
-  std::map<std::byte*, size_t> unused_;
+  // What has been reserved and never handed out.
+  std::byte* fresh_ = nullptr;
+  size_t fresh_bytes_ = 0;
+  // What has been returned: sizes by address. No two holes touch.
+  std::map<std::byte*, size_t> holes_;
+  size_t hole_bytes_ = 0;
 };
 
 // Fresh pages that prefer to be huge, for munmap() to free; or null.

@@ -1,6 +1,5 @@
 #include "paddle_ops/framework/io/protobuf_program.h"
 
-#include <google/protobuf/arena.h>
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/text_format.h>
 
@@ -192,20 +191,41 @@ void ToProto(const SlotMap& slots, ProtoSlots& to) {
   }
 }
 
-Program FromProto(const proto::ProgramDesc& desc) {
+template <class Message>
+void ParseInto(std::string_view bytes, Message& message) {
+  if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())))
+    Fail(ErrorCode::kBadFile, "it is cut, damaged or not a Paddle program");
+}
+
+// A message that is parsed into again keeps its memory.
+template <class Message>
+const Message& Parsed(const std::string& bytes, Message& reused) {
+  ParseInto(bytes, reused);
+  return reused;
+}
+template <class Message>
+const Message& Parsed(const Message& message, Message& /*reused*/) {
+  return message;
+}
+
+template <class ProgramMessage>
+Program ProgramFromProto(const ProgramMessage& desc) {
+  proto::VarDesc reused_var;
+  proto::OpDesc reused_op;
   if (desc.blocks().empty())
     Fail(ErrorCode::kBadFile, "the program has no block");
   Program program{{}, desc.version().version()};
-  for (const proto::BlockDesc& from : desc.blocks()) {
+  for (const auto& from : desc.blocks()) {
     if (from.has_idx() && from.idx() != std::ssize(program.blocks)) {
       Fail(ErrorCode::kBadFile, "block ", program.blocks.size(),
            " says that its idx is ", from.idx());
     }
     BlockDesc& block = program.blocks.emplace_back();
     block.parent = from.parent_idx();
-    for (const proto::VarDesc& var : from.vars())
-      block.vars.push_back(FromProto(var));
-    for (const proto::OpDesc& op : from.ops()) {
+    for (const auto& var : from.vars())
+      block.vars.push_back(FromProto(Parsed(var, reused_var)));
+    for (const auto& part : from.ops()) {
+      const proto::OpDesc& op = Parsed(part, reused_op);
       if (op.type().empty())
         Fail(ErrorCode::kBadFile, "an operator has no type");
       block.ops.push_back(
@@ -254,13 +274,9 @@ struct FirstError : google::protobuf::io::ErrorCollector {
 }  // namespace
 
 Program ParseBinaryProgram(std::string_view bytes) {
-  google::protobuf::Arena arena;
-  auto& desc =
-      *google::protobuf::Arena::CreateMessage<proto::ProgramDesc>(&arena);
-  if (!desc.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
-    Fail(ErrorCode::kBadFile, "it is cut, damaged or not a Paddle program");
-  }
-  return FromProto(desc);
+  proto::UnparsedProgram desc;
+  ParseInto(bytes, desc);
+  return ProgramFromProto(desc);
 }
 
 Program ParseTextProgram(const std::string& text) {
@@ -270,7 +286,7 @@ Program ParseTextProgram(const std::string& text) {
   proto::ProgramDesc desc;
   if (!parser.ParseFromString(text, &desc))
     Fail(ErrorCode::kBadFile, error.message);
-  return FromProto(desc);
+  return ProgramFromProto(desc);
 }
 
 std::string SerializeBinaryProgram(const Program& program) {

@@ -75,7 +75,7 @@ Value& Graph::Declare(Region& region, VarDesc desc) {
 }
 
 void Graph::Build(Region& region, const Strings& private_names, int depth) {
-  const BlockDesc& block = program_.blocks[region.block_index];
+  BlockDesc& block = program_.blocks[region.block_index];
   budget_ -= static_cast<int64_t>(1 + block.ops.size() + block.vars.size());
   if (depth > kMaxDepth) {
     Fail(ErrorCode::kResourceExhausted, "block ", region.block_index,
@@ -95,11 +95,12 @@ void Graph::Build(Region& region, const Strings& private_names, int depth) {
   }
   int index = 0;
   int segment = 0;
-  for (const OpDesc& desc : block.ops) {
+  for (OpDesc& desc : block.ops) {
     Node& node = region.nodes.emplace_back();
     node.position = std::prev(region.nodes.end());
     node.region = &region;
-    node.desc = desc;
+    // Only a sub-block can be built again.
+    node.desc = depth == 0 ? std::move(desc) : desc;
     node.index = index++;
     node.segment = segment;
     Connect(node);

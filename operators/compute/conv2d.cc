@@ -26,7 +26,7 @@ std::unique_ptr<Conv2d> PackFastestConv2d(const ConvShape& shape,
   const int64_t pairs = shape.in_channels * shape.out_channels;
   if (shape.groups > 1 || !is_plain_three(shape.height) ||
       !is_plain_three(shape.width) || shape.in_channels < 16 ||
-      shape.out_channels < 8 || pairs > 512 * 512)
+      shape.out_channels < 8 || pairs > 512 * 256)
     return PackConv2d(shape, filter);
   return PackWinogradConv2d(shape, filter, pairs <= 256 * 128 ? 4 : 2);
 }

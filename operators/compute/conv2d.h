@@ -21,7 +21,8 @@ class Conv2d {
   virtual int64_t ScratchSize(const ConvShape& shape, bool channels_first,
                               int threads) const = 0;
   // `channels_first` describes `in`. No extent is zero, and `out` overlaps
-  // nothing.
+  // nothing, except that it may be the addend of our own convolutions that are
+  // not transposed.
   virtual void Run(const ConvShape& shape, const float* in, bool channels_first,
                    const Epilogue& epilogue, float* out, float* scratch,
                    ThreadPool& pool) const = 0;

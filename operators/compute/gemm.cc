@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 
 #include "paddle_ops/operators/compute/denormals.h"
 #include "paddle_ops/operators/compute/transpose2d.h"
@@ -18,14 +17,9 @@ constexpr int64_t kBlockFloats = 32 << 10;
 // Multiply-adds that are worth a task.
 constexpr int64_t kTaskWork = 100'000;
 
-int64_t Knob(const char* n, int64_t d) {
-  const char* v = getenv(n);
-  return v ? atol(v) : d;
-}
 // A deeper product is summed in slices, so that a panel's slice stays in the
 // cache beside many rows.
-const int64_t kMostDepth = Knob("KC", 768);
-const int64_t kBig = Knob("BIG", 96) << 10;
+constexpr int64_t kMostDepth = 384;
 
 }  // namespace
 
@@ -54,6 +48,11 @@ PackedMatrix::PackedMatrix(int64_t layers, int64_t depth, int64_t columns)
 PackedMatrix::PackedMatrix(const float* data, int64_t depth, int64_t columns,
                            int64_t depth_stride, int64_t column_stride)
     : PackedMatrix(1, depth, columns) {
+  is_vector_ = columns == 1 && depth >= 4 * kernels_->lanes;
+  if (is_vector_) {
+    for (int64_t k = 0; k < depth; ++k) data_[k] = data[k * depth_stride];
+    return;
+  }
   for (int64_t panel = 0; panel < panel_count_ && depth > 0; ++panel) {
     const int64_t first = FirstColumn(panel);
     const int64_t width = FirstColumn(panel + 1) - first;
@@ -84,8 +83,12 @@ void PackedMatrix::Multiply(const RowSource& a, IndexRange rows,
   const bool weights_leave_cache =
       static_cast<int64_t>(data_.size()) > kBlockFloats;
   const float* weights = data_.data() + layer * layer_step_;
-  const int64_t slices =
-      a.segments == 1 && depth_ > kMostDepth ? CeilDiv(depth_, kMostDepth) : 1;
+  // A slice is part of one segment, unless the segments are too short for that.
+  const int64_t length = depth_ / a.segments;
+  const bool sliced =
+      depth_ > kMostDepth && length >= kMostDepth / 2 && !is_vector_;
+  const int64_t per_segment = sliced ? CeilDiv(length, kMostDepth) : 1;
+  const int64_t slices = sliced ? a.segments * per_segment : 1;
   const int64_t first_column = FirstColumn(panels.begin);
   const int64_t first_width = FirstColumn(panels.begin + 1) - first_column;
   PanelProduct product{.a = a,
@@ -94,13 +97,22 @@ void PackedMatrix::Multiply(const RowSource& a, IndexRange rows,
                        .addend_stride = out_stride,
                        .out_stride = out_stride};
   for (int64_t slice = 0; slice < slices; ++slice) {
-    const IndexRange part = slices == 1 ? IndexRange{0, depth_}
-                                        : EvenPart(depth_, slices, slice, 16);
+    IndexRange part{0, depth_};
+    product.segment_length = length;
+    if (sliced) {
+      const int64_t segment = slice / per_segment;
+      const IndexRange own =
+          EvenPart(length, per_segment, slice % per_segment, 16);
+      part = {segment * length + own.begin, segment * length + own.end};
+      product.a.data = a.data + own.begin;
+      product.a.segment_offsets = a.segment_offsets + segment;
+      product.a.segments = 1;
+      product.segment_length = own.size();
+    }
     const bool is_last = slice + 1 == slices;
     const float* bias = slice == 0 ? epilogue.bias : nullptr;
     const float* addend = slice == 0 ? epilogue.addend : out;
-    product.a.data = a.data + part.begin;
-    product.segment_length = part.size() / a.segments;
+
     if (is_last && in_registers) product.activation = epilogue.activation;
     int64_t first = first_column;
     for (int64_t panel = panels.begin; panel < panels.end; ++panel) {
@@ -121,7 +133,8 @@ void PackedMatrix::Multiply(const RowSource& a, IndexRange rows,
           weights_leave_cache ? std::min(left, width * part.size()) : 0;
       product.upcoming =
           product.upcoming_floats > 0 ? weights + upcoming : nullptr;
-      kernels_->multiply[width / kernels_->lanes - 1](product);
+      (is_vector_ ? kernels_->multiply_vector
+                  : kernels_->multiply[width / kernels_->lanes - 1])(product);
       first = next;
     }
   }
@@ -139,7 +152,7 @@ GemmSplit SplitGemm(int64_t rows, int64_t max_row_blocks,
   // are as large as lets one slice of their rows stay.
   const int64_t block_rows = std::max(
       kFewestRows, b.depth() * b.columns() > CacheFloats() / 2
-                       ? kBig / std::min(b.depth(), kMostDepth)
+                       ? CacheFloats() / 4 / std::min(b.depth(), kMostDepth)
                        : kBlockFloats / std::max<int64_t>(floats_per_row, 1));
   const int64_t for_cache =
       std::clamp<int64_t>(rows / block_rows, 1, max_row_blocks);

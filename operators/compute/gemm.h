@@ -63,6 +63,7 @@ class PackedMatrix {
   int64_t depth_ = 0;
   int64_t columns_ = 0;
   int64_t panel_count_ = 0;
+  bool is_vector_ = false;  // One long column, stored with no padding.
   int64_t layer_step_ = 0;
   AlignedArray<float> data_;
 };

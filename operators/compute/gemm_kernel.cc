@@ -89,10 +89,28 @@ class PanelWalker {
     }
   }
 
+  template <int kRows>
+  HWY_INLINE void FetchNextTile(const float* matrix, int64_t stride) const {
+    if (done_ + int64_t{2} * kRows > p_.rows) return;
+    const float* row = matrix + (done_ + kRows) * stride;
+    PADDLE_OPS_UNROLL
+    for (int r = 0; r < kRows; ++r, row += stride) {
+      PADDLE_OPS_UNROLL
+      for (int i = 0; i < kVectors * kLanes; i += kLineBytes / 4)
+        __builtin_prefetch(row + i);
+    }
+  }
+
   template <int kRows, bool kFetch = false>
   HWY_INLINE void Tile() {
     const float* rows[kRows];
     TakeRows(rows);
+    if constexpr (kRows > 2) {
+      // A panel's rows are too short and far apart for the hardware to foresee.
+      FetchNextTile<kRows>(p_.out, p_.out_stride);
+      if (p_.addend != nullptr && p_.addend != p_.out)
+        FetchNextTile<kRows>(p_.addend, p_.addend_stride);
+    }
     Floats sums[kRows * kVectors];
     PADDLE_OPS_UNROLL
     for (int i = 0; i < kRows * kVectors; ++i)
@@ -167,6 +185,45 @@ void MultiplyPanel(const PanelProduct& product) {
   PanelWalker<kVectors>(product).Run();
 }
 
+// Vectors run along the depth.
+void MultiplyVector(const PanelProduct& p) {
+  constexpr int kSums = 4;
+  const int64_t length = p.segment_length;
+  int64_t line = p.first_row / p.a.line_rows;
+  int64_t in_line = p.first_row % p.a.line_rows;
+  for (int64_t i = 0; i < p.rows; ++i) {
+    const float* row = p.a.data + line * p.a.line_stride + in_line * p.a.stride;
+    if (++in_line == p.a.line_rows) {
+      in_line = 0;
+      ++line;
+    }
+    Floats sums[kSums] = {Zeros(), Zeros(), Zeros(), Zeros()};
+    for (int64_t segment = 0; segment < p.a.segments; ++segment) {
+      const float* a = row + p.a.segment_offsets[segment];
+      const float* b = p.panel + segment * length;
+      int64_t k = 0;
+      while (k + int64_t{kSums} * kLanes <= length) {
+        PADDLE_OPS_UNROLL
+        for (int s = 0; s < kSums; ++s, k += kLanes)
+          sums[s] = hn::MulAdd(LoadAll(a + k), LoadAll(b + k), sums[s]);
+      }
+      for (; k < length; k += kLanes) {
+        const LeadingLanes lanes = LanesFor(length - k);
+        sums[0] = hn::MulAdd(lanes.Load(a + k), lanes.Load(b + k), sums[0]);
+      }
+    }
+    const Floats total =
+        hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]));
+    const float extra =
+        (p.bias != nullptr ? *p.bias : 0) +
+        (p.addend != nullptr ? p.addend[i * p.addend_stride] : 0);
+    Floats result[1] = {
+        hn::Add(hn::SumOfLanes(FloatTag(), total), Splat(extra))};
+    ActivatePiecewise(p.activation, result);
+    p.out[i * p.out_stride] = hn::GetLane(result[0]);
+  }
+}
+
 void PackPanel(const float* from, int64_t stride, int64_t rows, int64_t columns,
                float* panel) {
   const int64_t whole = (columns - 1) / kLanes * kLanes;
@@ -186,6 +243,7 @@ const GemmKernels* TargetGemmKernels() {
       kWide ? 4 : 2,
       {MultiplyPanel<1>, MultiplyPanel<2>, MultiplyPanel<3>,
        MultiplyPanel<(kWide ? 4 : 3)>},
+      MultiplyVector,
       PackPanel};
   return &kKernels;
 }

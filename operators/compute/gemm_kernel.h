@@ -54,6 +54,8 @@ struct GemmKernels {
   int panel_vectors;  // The preferred width of a panel.
   // Indexed by the panel's width in vectors, less one.
   void (*multiply[4])(const PanelProduct&);
+  // For a panel of one column with no padding.
+  void (*multiply_vector)(const PanelProduct&);
   // Copies `rows` runs of `columns` floats to a panel, padding each to whole
   // vectors.
   void (*pack)(const float* from, int64_t stride, int64_t rows, int64_t columns,

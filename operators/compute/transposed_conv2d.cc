@@ -35,6 +35,13 @@ class TransposedConv2d final : public Conv2d {
         filters_.emplace_back(matrix.data(), inputs, columns_, columns_, 1);
       }
     }
+    if (shape.groups > 1 || shape.taps() * outputs > columns_) return;
+    for (int64_t i = 0; i < inputs; ++i) {
+      for (int64_t j = 0; j < shape.taps() * outputs; ++j)
+        matrix[i * columns_ + j] =
+            filter[(i * outputs + j % outputs) * shape.taps() + j / outputs];
+    }
+    all_rows_ = PackedMatrix(matrix.data(), inputs, columns_, columns_, 1);
   }
 
   int64_t ScratchSize(const ConvShape& shape, bool channels_first,
@@ -77,16 +84,20 @@ class TransposedConv2d final : public Conv2d {
         float* line = out + index * line_floats;
         const int64_t row = index % y.out;
         if (direct && used == columns_) {
-          Multiply(shape, image, row / y.stride, row % y.stride, 0,
+          Multiply(shape, image, row / y.stride, filters_[row % y.stride], 0,
                    {bias, addend, epilogue.activation}, line);
           continue;
         }
         if (direct) {
-          Multiply(shape, image, row / y.stride, row % y.stride, 0, {bias},
-                   products);
+          const int64_t tap = row % y.stride;
+          const bool at_once = all_rows_.columns() > 0;
+          if (!at_once || tap == 0 || index == own.begin)
+            Multiply(shape, image, row / y.stride,
+                     at_once ? all_rows_ : filters_[tap], 0, {bias}, products);
+          const float* from = at_once ? products + tap * used : products;
           for (int64_t j = 0; j < used; ++j) {
             for (int64_t i = 0; i < x.in; ++i)
-              line[i * used + j] = products[i * columns_ + j];
+              line[i * used + j] = from[i * columns_ + j];
           }
         } else {
           Accumulate(shape, image, row, epilogue.bias, products, line);
@@ -100,9 +111,8 @@ class TransposedConv2d final : public Conv2d {
 
  private:
   void Multiply(const ConvShape& shape, const float* image, int64_t row,
-                int64_t tap, int64_t group, const Epilogue& epilogue,
-                float* out) const {
-    const PackedMatrix& filter = filters_[tap * shape.groups + group];
+                const PackedMatrix& filter, int64_t group,
+                const Epilogue& epilogue, float* out) const {
     const RowSource pixels{image + row * shape.width.in * shape.in_channels +
                                group * filter.depth(),
                            shape.in_channels};
@@ -123,7 +133,8 @@ class TransposedConv2d final : public Conv2d {
       if (spread < 0 || spread % y.stride != 0 || spread / y.stride >= y.in)
         continue;
       for (int64_t group = 0; group < shape.groups; ++group) {
-        Multiply(shape, image, spread / y.stride, tap, group, {}, products);
+        Multiply(shape, image, spread / y.stride,
+                 filters_[tap * shape.groups + group], group, {}, products);
         for (int64_t i = 0; i < x.in; ++i) {
           for (int64_t k = 0; k < x.kernel; ++k) {
             const int64_t column = i * x.stride - x.pad + k * x.dilation;
@@ -139,6 +150,7 @@ class TransposedConv2d final : public Conv2d {
 
   int64_t columns_ = 0;
   std::vector<PackedMatrix> filters_;  // By filter row, then by group.
+  PackedMatrix all_rows_;              // If they fit in the padding of one.
 };
 
 }  // namespace

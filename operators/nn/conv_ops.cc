@@ -24,11 +24,11 @@ struct ConvBase {
   Output output;
   std::shared_ptr<const compute::Conv2d> packed;
 
-  void Describe(Schema& s) {
+  Schema::OutputSlot& DescribeOperands(Schema& s) {
     s.In("Input", input);
     s.In("Filter", filter);
-    s.Out("Output", output);
     geometry.Describe(s);
+    return s.Out("Output", output);
   }
   std::shared_ptr<const compute::Conv2d> Pack(
       const ConvShape& shape, const float* data,
@@ -90,7 +90,7 @@ void SwapLastTwoAxes(const T* in, int64_t batch, int64_t rows, int64_t columns,
 
 struct Conv : ConvBase {
   void Describe(Schema& s) {
-    ConvBase::Describe(s);
+    DescribeOperands(s);
     s.Unused({"Bias"});
   }
   void Prepare(PrepareContext& c) { PackConstant(c, false); }
@@ -137,9 +137,10 @@ struct FusedConv : ConvBase {
   bool gives_channels_last = true;
 
   void Describe(Schema& s) {
-    ConvBase::Describe(s);
+    DescribeOperands(s).MayReuse(residual);
     s.In("Bias", bias).Optional();
     s.In("Residual", residual).Optional();
+
     DescribeActivation(s, activation);
     s.Choice("output_format", gives_channels_last, {"NCHW", "NHWC"});
   }
@@ -156,7 +157,14 @@ struct FusedConv : ConvBase {
     return plan;
   }
   void Run(KernelContext& c, const Plan& plan) const {
-    const compute::Epilogue after{c.Read<float>(bias), c.Read<float>(residual),
+    const bool works_in_place = gives_channels_last && !geometry.transposed &&
+                                c.vendor() == nullptr &&
+                                !plan.residual.broadcast;
+    AlignedArray<float> saved;
+    const compute::Epilogue after{c.Read<float>(bias),
+                                  works_in_place
+                                      ? c.Read<float>(residual)
+                                      : ReadApart(c, residual, output, saved),
                                   activation};
     if (c.on_device() || !gives_channels_last) {
       return RunThenFinish(c, plan.residual, after,

@@ -4,6 +4,7 @@
 #ifndef PADDLE_OPS_OPERATORS_NN_RESIDUAL_H_
 #define PADDLE_OPS_OPERATORS_NN_RESIDUAL_H_
 
+#include <algorithm>
 #include <optional>
 
 #include "paddle_ops/framework/op.h"
@@ -25,6 +26,17 @@ inline ResidualPlan PlanResidual(const InferContext& c, const Shape& product,
   if (!residual || c[residual].shape() == product) return {product, product};
   const Shape result = BroadcastShapes(product, c[residual].shape());
   return {product, result, BroadcastLoop(result, product, c[residual].shape())};
+}
+
+// The residual's elements, copied to `saved` if the output is about to replace
+// them.
+inline const float* ReadApart(const KernelContext& c, Input residual,
+                              Output out, AlignedArray<float>& saved) {
+  const auto* elements = c.Read<float>(residual);
+  if (!residual || elements != c.Write<float>(out)) return elements;
+  saved = AlignedArray<float>(c[residual].numel());
+  std::copy_n(elements, saved.size(), saved.data());
+  return saved.data();
 }
 
 // multiply(epilogue, to) computes the product.

@@ -10,7 +10,7 @@
 
 namespace paddle_ops {
 
-// Removes copies, identities and pairs of transposes.
+// Removes copies, identities and pairs of transposes, and factors x + x * gate.
 void Simplify(Rewriter& rewriter);
 // Folds batch norm, bias, residual and activation into convolutions and
 // products with constant weights. Each convolution is then followed by a

@@ -37,6 +37,33 @@ void MergeTransposes(Rewriter& rewriter, Node& second) {
   if (std::is_sorted(axes.begin(), axes.end())) rewriter.Bypass(merged, source);
 }
 
+// x + x * gate is x * (gate + 1). The gate is usually one value for each
+// channel, so that saves a pass over x.
+void FactorGatedSum(Rewriter& rewriter, Node& product) {
+  const auto is_plain = [](const Node* node, std::string_view type) {
+    return node != nullptr && node->type() == type &&
+           node->bound.tensor_attrs.empty() &&
+           node->desc.Attr("axis", -1) == -1;
+  };
+  if (!is_plain(&product, "elementwise_mul")) return;
+  const Value* x = product.input("X");
+  const Value* gate = product.input("Y");
+  Node* sum = Rewriter::SoleReader(*product.outputs[0]);
+  if (!is_plain(sum, "elementwise_add") ||
+      (sum->input("X") != x && sum->input("Y") != x) ||
+      x->desc.dtype != DType::kFloat32)
+    return;
+  Graph& graph = rewriter.graph();
+  const std::string& raised =
+      graph.NewValue(*product.region, gate->name()).name();
+  graph.InsertBefore(
+      product,
+      {"scale", {{"X", {gate->name()}}}, {{"Out", {raised}}}, {{"bias", 1.0}}});
+  rewriter.Fuse({&product, sum}, {"elementwise_mul",
+                                  {{"X", {x->name()}}, {"Y", {raised}}},
+                                  sum->desc.outputs});
+}
+
 }  // namespace
 
 std::optional<Ints> TransposeAxes(const Node* node) {
@@ -59,6 +86,7 @@ void Simplify(Rewriter& rewriter) {
       rewriter.Bypass(node, *node.inputs[0]);
     } else {
       MergeTransposes(rewriter, node);
+      FactorGatedSum(rewriter, node);
     }
   });
 }

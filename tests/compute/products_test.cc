@@ -73,7 +73,7 @@ TEST_P(EveryTarget, Gemm) {
   for (int seed = 0; seed < 60; ++seed) {
     const int64_t rows = Between(1, seed % 6 == 0 ? 150 : 20);
     const int64_t depth = seed % 20 < 2 ? Between(700, 1700) : Between(0, 40);
-    const int64_t columns = Between(1, 140);
+    const int64_t columns = seed % 20 == 0 ? 1 : Between(1, 140);
     const int64_t depth_stride = seed % 2 == 0 ? columns : 1;
     const int64_t column_stride = seed % 2 == 0 ? 1 : depth;
     const std::vector<float> a = Values(rows * depth);
@@ -134,6 +134,23 @@ TEST_P(EveryTarget, ConvolutionsOfTheUsualGeometries) {
                doubling,
                doubling},
               true, seed, pool_);
+  }
+}
+
+// These are summed in slices, or as dot products.
+TEST_P(EveryTarget, DeepConvolutions) {
+  for (int seed = 0; seed < 12; ++seed) {
+    const auto axis = [&] {
+      return ConvAxis{Between(1, 5), 0, 3, Between(1, 2), 1, 1};
+    };
+    CheckConv({1,
+               Between(60, 300),
+               seed % 3 == 0 ? 1 : Between(2, 20),
+               1,
+               {},
+               axis(),
+               axis()},
+              false, seed, pool_);
   }
 }
 

@@ -25,6 +25,8 @@ class Passes : public testing::Test {
     plain.SetInput("x", x);
     fast.SetInput("x", x);
     plain.Run();
+    plain.Run();
+    fast.Run();
     const auto steps = CountSteps(fast);
     for (size_t i = 0; i < plain.outputs().size(); ++i)
       EXPECT_TRUE(Matches(fast.Output(i), plain.Output(i), 1e-5));
@@ -40,6 +42,29 @@ class Passes : public testing::Test {
 TEST_F(Passes, FuseBiasAndActivation) {
   EXPECT_THAT(Steps(MainBlock({conv_, bias_, relu_})),
               ElementsAre(Key("fused_conv2d"), Key("transpose2")));
+}
+
+TEST_F(Passes, FactorAGatedSum) {
+  Program program = MainBlock({conv_,
+                               Op("reduce_mean", "X=c", "Out=g",
+                                  {{"dim", Ints{2, 3}}, {"keep_dim", true}}),
+                               Op("elementwise_mul", "X=c Y=g", "Out=m"),
+                               Op("elementwise_add", "X=c Y=m", "Out=y")});
+  program.blocks[0].vars.push_back({.name = "c", .dtype = DType::kFloat32});
+  EXPECT_FALSE(Steps(program).contains("elementwise_add"));
+  EXPECT_TRUE(Steps(program, "y,m").contains("elementwise_add"));
+}
+
+// From the second run on, the sum is written over the residual.
+TEST_F(Passes, AddAResidualInPlace) {
+  for (const char* type : {"conv2d", "conv2d_transpose"}) {
+    EXPECT_FALSE(Steps(MainBlock({conv_, Op("relu", "X=c", "Out=r"),
+                                  Op("conv2d", "Input=r Filter=w", "Output=d"),
+                                  Op("sigmoid", "X=d", "Out=e"),
+                                  Op(type, "Input=r Filter=w", "Output=f"),
+                                  Op("elementwise_add", "X=f Y=e", "Out=y")}))
+                     .contains("elementwise_add"));
+  }
 }
 
 TEST_F(Passes, KeepWhatIsFetched) {

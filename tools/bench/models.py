@@ -6,6 +6,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import geometric_mean, median
+from typing import Any
 
 import numpy as np
 from chart import write_chart
@@ -19,10 +20,14 @@ TOLERANCE = 2e-3
 
 @dataclass
 class Figures:
-    start_ms: float
+    starts_ms: list[float]
     memory_mb: float = 0
     # The median of each turn.
     turns_ms: list[float] = field(default_factory=list)
+
+    @property
+    def start_ms(self) -> float:
+        return median(self.starts_ms)
 
 
 @dataclass
@@ -46,6 +51,10 @@ class Row:
         return float(getattr(self.figures[OURS], figure) / best)
 
 
+def start_ms(reply: dict[str, Any]) -> float:
+    return float(reply["load_ms"] + reply["times_ms"][0])
+
+
 def check_agreement(folder: Path, runtime: str) -> None:
     ours, theirs = (np.load(folder / f"{name}.out.npy") for name in (OURS, runtime))
     if ours.shape != theirs.shape or not np.allclose(ours, theirs, TOLERANCE, TOLERANCE):
@@ -62,7 +71,7 @@ def measure(name: str, threads: int, runtimes: list[str], turns: int) -> Row:
             try:
                 reply = worker.ask(2, output=str(folder / f"{runtime}.out.npy"))
                 check_agreement(folder, runtime)
-                figures[runtime] = Figures(reply["load_ms"] + reply["times_ms"][0])
+                figures[runtime] = Figures([start_ms(reply)])
             except CannotRun as cause:
                 if runtime == OURS:
                     raise
@@ -75,6 +84,13 @@ def measure(name: str, threads: int, runtimes: list[str], turns: int) -> Row:
                 own.memory_mb = reply["memory_mb"]
     finally:
         for worker in workers.values():
+            worker.close()
+    # One start is a noisy figure, so the two that make the ratio start twice more.
+    rivals = sorted((r for r in figures if r in PEERS), key=lambda r: figures[r].start_ms)[:1]
+    for _ in range(2):
+        for runtime in [OURS, *rivals]:
+            worker = Worker(runtime, folder, threads)
+            figures[runtime].starts_ms.append(start_ms(worker.ask(1)))
             worker.close()
     return Row(name, threads, figures)
 

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(PaddleOps VERSION 0.1.0 LANGUAGES CXX)
+project(PaddleOps VERSION 0.1.0 DESCRIPTION "Runs PaddlePaddle models from C++" LANGUAGES CXX)
 
 option(PADDLE_OPS_BUILD_TOOLS "Build the runner and the examples" ${PROJECT_IS_TOP_LEVEL})
 include(CMakeDependentOption)
@@ -8,6 +8,10 @@ cmake_dependent_option(PADDLE_OPS_BUILD_TESTS "Build the tests and micro-benchma
 option(PADDLE_OPS_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 set(PADDLE_OPS_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,undefined")
 
+set(PADDLE_OPS_PRIVATE_PROTOBUF "" CACHE PATH
+    "Prefix of a position-independent static protobuf to hide inside the shared library")
+
+include(GNUInstallDirs)
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
@@ -16,6 +20,9 @@ include(cmake/modules.cmake)
 if(PADDLE_OPS_BUILD_TOOLS)
   add_subdirectory(tools)
   add_subdirectory(examples)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/package.cmake)
 endif()
 if(PADDLE_OPS_BUILD_TESTS)
   enable_testing()

@@ -1,7 +1,23 @@
 # Third-party libraries, all from the system. tools/setup.sh installs them.
 
 find_package(Threads REQUIRED)
-find_package(Protobuf REQUIRED)
+if(PADDLE_OPS_PRIVATE_PROTOBUF)
+  list(PREPEND CMAKE_PREFIX_PATH ${PADDLE_OPS_PRIVATE_PROTOBUF})
+  find_package(protobuf REQUIRED CONFIG PATHS ${PADDLE_OPS_PRIVATE_PROTOBUF} NO_DEFAULT_PATH)
+  find_library(PADDLE_OPS_PROTOBUF_ARCHIVE libprotobuf.a REQUIRED
+               PATHS ${PADDLE_OPS_PRIVATE_PROTOBUF} PATH_SUFFIXES lib lib64 NO_DEFAULT_PATH)
+  # The package may describe a shared library, but its headers and dependencies still apply.
+  add_library(paddle_ops_protobuf STATIC IMPORTED)
+  set_target_properties(paddle_ops_protobuf PROPERTIES IMPORTED_LOCATION ${PADDLE_OPS_PROTOBUF_ARCHIVE})
+  foreach(property INTERFACE_INCLUDE_DIRECTORIES INTERFACE_LINK_LIBRARIES)
+    get_target_property(value protobuf::libprotobuf ${property})
+    set_property(TARGET paddle_ops_protobuf PROPERTY ${property} ${value})
+  endforeach()
+  set(PADDLE_OPS_PROTOBUF paddle_ops_protobuf)
+else()
+  find_package(Protobuf REQUIRED)
+  set(PADDLE_OPS_PROTOBUF protobuf::libprotobuf)
+endif()
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(hwy 1.0 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)

@@ -36,9 +36,10 @@ add_custom_command(
   DEPENDS ${generated}/paddle_ops_framework.proto
   WORKING_DIRECTORY ${generated})
 paddle_ops_glob(sources platform framework)
+list(FILTER sources EXCLUDE REGEX "/framework/api/paddle_infer/[^/]*$")
 paddle_ops_objects(paddle_ops_framework ${sources} ${generated}/paddle_ops_framework.pb.cc)
 target_include_directories(paddle_ops_framework SYSTEM PRIVATE ${generated})
-target_link_libraries(paddle_ops_framework PRIVATE protobuf::libprotobuf)
+target_link_libraries(paddle_ops_framework PRIVATE ${PADDLE_OPS_PROTOBUF})
 target_compile_definitions(paddle_ops_framework PRIVATE PADDLE_OPS_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(paddle_ops_framework PRIVATE ${PADDLE_OPS_STANDARD_HEADERS} <filesystem>)
 
@@ -71,12 +72,36 @@ set(objects $<TARGET_OBJECTS:paddle_ops_compute> $<TARGET_OBJECTS:paddle_ops_fra
 add_library(paddle_ops SHARED ${objects})
 add_library(paddle_ops_static STATIC ${objects})
 # Modules are found beside the library.
-set_target_properties(paddle_ops PROPERTIES BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN)
+set_target_properties(paddle_ops PROPERTIES BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN
+                      VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+                      LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_link_options(paddle_ops PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+if(PADDLE_OPS_PRIVATE_PROTOBUF)
+  # Its Abseil may be a shared library.
+  set_target_properties(paddle_ops PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 set_target_properties(paddle_ops_static PROPERTIES OUTPUT_NAME paddle_ops)
 foreach(library paddle_ops paddle_ops_static)
   add_library(PaddleOps::${library} ALIAS ${library})
   target_compile_features(${library} PUBLIC cxx_std_20)
-  target_include_directories(${library} PUBLIC ${PADDLE_OPS_INCLUDE_DIR})
-  target_link_libraries(${library} PUBLIC Threads::Threads PRIVATE protobuf::libprotobuf hwy::hwy
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PADDLE_OPS_INCLUDE_DIR}>
+                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PUBLIC Threads::Threads PRIVATE ${PADDLE_OPS_PROTOBUF} hwy::hwy
                         ${CMAKE_DL_LIBS})
 endforeach()
+
+# Paddle Inference's API. It links the library privately, so that its hosts can stay on C++11.
+paddle_ops_glob(sources framework/api/paddle_infer)
+add_library(paddle_infer STATIC ${sources})
+add_library(PaddleOps::paddle_infer ALIAS paddle_infer)
+set_target_properties(paddle_infer PROPERTIES OUTPUT_NAME paddle_ops_infer)
+target_link_libraries(paddle_infer PRIVATE paddle_ops)
+foreach(folder paddle_infer paddle_infer/paddle/include)
+  target_include_directories(paddle_infer PUBLIC
+                             $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/framework/api/${folder}>
+                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/paddle_ops/${folder}>)
+endforeach()
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set_target_properties(paddle_ops_static paddle_infer PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

@@ -17,7 +17,7 @@ function(paddle_ops_module name)
   target_link_libraries(paddle_ops_${name} PRIVATE paddle_ops)
   target_compile_definitions(paddle_ops_${name} PRIVATE PADDLE_OPS_VERSION="${PROJECT_VERSION}")
   target_link_options(paddle_ops_${name} PRIVATE -Wl,--no-undefined -Wl,--exclude-libs,ALL)
-  set_target_properties(paddle_ops_${name} PROPERTIES BUILD_RPATH $ORIGIN)
+  set_target_properties(paddle_ops_${name} PROPERTIES BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN)
   add_dependencies(modules paddle_ops_${name})
 endfunction()
 

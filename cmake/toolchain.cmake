@@ -35,6 +35,7 @@ if(PADDLE_OPS_SANITIZE)
   add_compile_options(-fsanitize=${PADDLE_OPS_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${PADDLE_OPS_SANITIZE})
+  add_compile_definitions(PADDLE_OPS_SANITIZED)
 endif()
 
 find_program(PADDLE_OPS_CCACHE ccache)

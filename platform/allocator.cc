@@ -1,12 +1,16 @@
 #include "paddle_ops/platform/allocator.h"
 
+#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdint>
+#include <memory>
 #include <new>
+#include <utility>
 
 #include "paddle_ops/platform/error.h"
+#include "paddle_ops/platform/memory_budget.h"
 #include "paddle_ops/platform/page_recycler.h"
 
 namespace paddle_ops {
@@ -14,75 +18,80 @@ namespace paddle_ops {
 namespace {
 
 constexpr size_t kMaxBytes = size_t{1} << 39;
-#ifdef __SANITIZE_ADDRESS__
-// Mappings have no red zones.
-constexpr size_t kLargeBytes = SIZE_MAX;
-#else
-constexpr size_t kLargeBytes = size_t{32} << 10;
-#endif
+// Smaller blocks would waste much of a page.
+constexpr size_t kLeastRecycledBytes = size_t{32} << 10;
 // From here on, blocks always bypass malloc, so that freeing one lowers the
 // process's resident size, and get huge pages, which fault several times
 // faster.
 constexpr size_t kAlwaysMappedBytes = size_t{2} << 20;
 
-// Precedes each large block.
-struct alignas(kAlignment) Origin {
+// Precedes each block.
+struct alignas(kAlignment) Header {
   size_t mapped_bytes = 0;  // 0 if the block is from malloc.
+  std::shared_ptr<MemoryBudget> budget;
 };
 
-void* New(size_t bytes) {
-  return operator new (bytes, std::align_val_t{kAlignment}, std::nothrow);
-}
-void Delete(void* data) {
-  operator delete (data, std::align_val_t{kAlignment});
-}
-
-void* NewLarge(size_t bytes) {
-  bytes += sizeof(Origin);
-  PageRecycler* recycler = PageRecycler::Current();
-  Origin origin;
-  void* block = nullptr;
-  if (recycler == nullptr && bytes < kAlwaysMappedBytes) {
-    block = New(bytes);
-  } else {
-    origin.mapped_bytes = AlignUp(bytes, getpagesize());
-    block = recycler != nullptr ? recycler->Take(origin.mapped_bytes)
-                                : MapPages(origin.mapped_bytes);
-  }
-  return block != nullptr ? new (block) Origin(origin) + 1 : nullptr;
+bool ShouldMap([[maybe_unused]] size_t bytes) {
+#ifdef PADDLE_OPS_SANITIZED
+  // The sanitizers follow malloc's blocks, but abort on very large ones.
+  if (bytes <= size_t{1} << 30) return false;
+#endif
+  return bytes >= (PageRecycler::Current() != nullptr ? kLeastRecycledBytes
+                                                      : kAlwaysMappedBytes);
 }
 
-void DeleteLarge(void* data) {
-  Origin* origin = static_cast<Origin*>(data) - 1;
-  PageRecycler* recycler = PageRecycler::Current();
-  if (origin->mapped_bytes == 0) {
-    Delete(origin);
-  } else if (recycler != nullptr) {
-    recycler->Return(reinterpret_cast<std::byte*>(origin),
-                     origin->mapped_bytes);
-  } else {
-    munmap(origin, origin->mapped_bytes);
-  }
+[[noreturn]] void FailOutOfMemory(size_t bytes) {
+  Fail(ErrorCode::kResourceExhausted, "out of memory: cannot allocate ", bytes,
+       " bytes");
 }
 
 }  // namespace
 
 void* AllocateHost(size_t bytes) {
-  void* data = nullptr;
-  if (bytes <= kMaxBytes)
-    data = bytes < kLargeBytes ? New(bytes) : NewLarge(bytes);
-  if (data == nullptr) {
-    Fail(ErrorCode::kResourceExhausted, "out of memory: cannot allocate ",
-         bytes, " bytes");
+  if (bytes > kMaxBytes) FailOutOfMemory(bytes);
+  const size_t total = sizeof(Header) + bytes;
+  Header header{ShouldMap(total) ? AlignUp(total, getpagesize()) : 0,
+                MemoryBudget::Current()};
+  if (header.budget) header.budget->Charge(total);
+  void* block = nullptr;
+  if (header.mapped_bytes == 0) {
+    block = operator new (total, std::align_val_t{kAlignment}, std::nothrow);
+  } else if (PageRecycler* recycler = PageRecycler::Current()) {
+    block = recycler->Take(header.mapped_bytes);
+  } else {
+    block = MapPages(header.mapped_bytes);
   }
+  if (block == nullptr) {
+    if (header.budget) header.budget->Refund(total);
+    FailOutOfMemory(bytes);
+  }
+  void* data = new (block) Header(std::move(header)) + 1;
+  ASAN_POISON_MEMORY_REGION(block, sizeof(Header));
   return data;
 }
 
 void FreeHost(void* data, size_t bytes) {
-  if (bytes < kLargeBytes) {
-    Delete(data);
+  Header* block = static_cast<Header*>(data) - 1;
+  ASAN_UNPOISON_MEMORY_REGION(block, sizeof(Header));
+  const Header header = std::move(*block);
+  std::destroy_at(block);
+  if (header.budget) header.budget->Refund(sizeof(Header) + bytes);
+  if (header.mapped_bytes == 0) {
+    operator delete (block, std::align_val_t{kAlignment});
+  } else if (PageRecycler* recycler = PageRecycler::Current()) {
+    recycler->Return(reinterpret_cast<std::byte*>(block), header.mapped_bytes);
   } else {
-    DeleteLarge(data);
+    munmap(block, header.mapped_bytes);
+  }
+}
+
+void RequireMemory(int64_t count, size_t size) {
+  const auto bytes =
+      static_cast<size_t>(CheckedMul(count, static_cast<int64_t>(size)));
+  if (bytes > kMaxBytes) FailOutOfMemory(bytes);
+  if (const std::shared_ptr<MemoryBudget> budget = MemoryBudget::Current()) {
+    budget->Charge(bytes);
+    budget->Refund(bytes);
   }
 }
 

@@ -4,6 +4,7 @@
 #define PADDLE_OPS_PLATFORM_ALLOCATOR_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <type_traits>
 
@@ -22,6 +23,10 @@ constexpr size_t AlignUp(size_t bytes, size_t alignment = kAlignment) {
 PADDLE_OPS_API void* AllocateHost(size_t bytes);
 // `bytes` is what AllocateHost was given.
 PADDLE_OPS_API void FreeHost(void* data, size_t bytes);
+
+// Throws what AllocateHost() would, for an array that is about to be allocated
+// some other way and whose size a model decides.
+PADDLE_OPS_API void RequireMemory(int64_t count, size_t size);
 
 // An owned, move-only, uninitialised array aligned to kAlignment.
 template <class T>

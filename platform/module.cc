@@ -22,7 +22,11 @@ bool IsSharedLibrary() {
 }  // namespace
 
 const void* LoadModule(std::string_view name) {
-  const std::string file = StrCat("libpaddle_ops_", name, ".so");
+  return LoadSharedObject(StrCat("libpaddle_ops_", name, ".so"),
+                          "PaddleOpsModule");
+}
+
+const void* LoadSharedObject(const std::string& file, const char* entry_name) {
   // In a host that links the static library, a module would bring in a second
   // copy.
   if (!IsSharedLibrary()) {
@@ -31,7 +35,7 @@ const void* LoadModule(std::string_view name) {
          "library");
   }
   void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-  void* symbol = handle != nullptr ? dlsym(handle, "PaddleOpsModule") : nullptr;
+  void* symbol = handle != nullptr ? dlsym(handle, entry_name) : nullptr;
   if (symbol == nullptr)
     Fail(ErrorCode::kUnavailable, "cannot load ", file, ": ", dlerror());
   const ModuleEntry entry =

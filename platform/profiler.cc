@@ -112,6 +112,7 @@ std::string Profiler::SummaryTable() const {
   }
   const int width = static_cast<int>(longest);
   std::ostringstream out;
+  out.imbue(std::locale::classic());
   out << std::fixed;
   for (size_t i = 0; i < rows.size(); ++i) {
     const Row& row = rows[i];

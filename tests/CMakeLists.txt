@@ -3,7 +3,7 @@ add_library(test_kernels STATIC support/test_device.cc support/twins.cc)
 target_include_directories(test_kernels PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_kernels PRIVATE paddle_ops_internal GTest::gtest)
 
-add_library(test_support OBJECT test_main.cc support/support.cc support/command.cc)
+add_library(test_support STATIC support/support.cc support/command.cc)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC paddle_ops_internal GTest::gtest GTest::gmock)
 target_compile_definitions(test_support PUBLIC PADDLE_OPS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -12,14 +12,30 @@ target_compile_options(test_support PUBLIC -O0)
 target_precompile_headers(test_support PRIVATE ${PADDLE_OPS_STANDARD_HEADERS} <random> <thread>
                           <filesystem> <gtest/gtest.h> <gmock/gmock.h>)
 
+# The operators' cases and Paddle's exports, which the fuzzers also start from.
+add_library(test_cases STATIC operators/fixtures.cc operators/harness.cc operators/known_cases.cc)
+add_library(fuzz_targets STATIC fuzz/base_programs.cc fuzz/program_mutator.cc fuzz/targets.cc)
+foreach(library test_cases fuzz_targets)
+  target_link_libraries(${library} PRIVATE test_support)
+  target_precompile_headers(${library} REUSE_FROM test_support)
+endforeach()
+target_link_libraries(fuzz_targets PRIVATE test_cases)
+
+if(PADDLE_OPS_SANITIZE MATCHES fuzzer)
+  add_executable(fuzzer fuzz/libfuzzer/main.cc)
+  target_link_libraries(fuzzer PRIVATE fuzz_targets test_cases test_support paddle_ops_static)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
+
 add_custom_target(tests)
 
 # One binary from every source in the given folders. The static library reaches internals, and
 # the shared one loads modules.
 function(paddle_ops_test name library)
   paddle_ops_glob(sources ${ARGN})
-  add_executable(${name} ${sources})
-  target_link_libraries(${name} PRIVATE test_support test_kernels ${library})
+  list(FILTER sources INCLUDE REGEX "(_test|every_target)\\.cc$")
+  add_executable(${name} ${sources} test_main.cc)
+  target_link_libraries(${name} PRIVATE fuzz_targets test_cases test_support test_kernels ${library})
   target_precompile_headers(${name} REUSE_FROM test_support)
   # The precompiled header was built with -fPIC, and executables default to -fPIE.
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF
@@ -33,11 +49,27 @@ endfunction()
 paddle_ops_test(compute_test paddle_ops_static tests/compute)
 paddle_ops_test(concurrency_test paddle_ops tests/platform tests/concurrency)
 paddle_ops_test(framework_test paddle_ops_static tests/framework tests/io)
+paddle_ops_test(mutation_test paddle_ops_static tests/fuzz)
 paddle_ops_test(models_test paddle_ops tests/models)
 paddle_ops_test(operators_test paddle_ops tests/operators)
 add_dependencies(operators_test paddle-ops)
 paddle_ops_test(runner_test paddle_ops tests/runner)
-add_dependencies(runner_test paddle-ops predict build_program pipeline)
+add_dependencies(runner_test paddle-ops predict build_program pipeline gap_op)
+set(definitions PADDLE_OPS_GAP_PLUGIN="$<TARGET_FILE:gap_op>")
+if(TARGET ocr)
+  add_dependencies(runner_test ocr)
+  list(APPEND definitions PADDLE_OPS_HAS_OCR)
+endif()
+set_source_files_properties(runner/examples_test.cc PROPERTIES COMPILE_DEFINITIONS "${definitions}")
+
+paddle_ops_test(host_test "paddle_infer;paddle_ops" tests/host)
+set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
+add_custom_command(OUTPUT ${locales}/de_DE/LC_NUMERIC
+                   COMMAND ${CMAKE_COMMAND} -E make_directory ${locales}
+                   COMMAND localedef -i de_DE -f ISO-8859-1 ${locales}/de_DE)
+target_sources(host_test PRIVATE ${locales}/de_DE/LC_NUMERIC)
+set_source_files_properties(host/process_state_test.cc PROPERTIES
+                            COMPILE_DEFINITIONS PADDLE_OPS_LOCALE_DIR="${locales}")
 # The sanitizers replace the allocator that it measures.
 if(NOT PADDLE_OPS_SANITIZE)
   paddle_ops_test(footprint_test paddle_ops tests/footprint)

@@ -4,7 +4,7 @@ target_include_directories(paddle-ops PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(paddle-ops PRIVATE paddle_ops ${PADDLE_OPS_GLOG} gflags
                       nlohmann_json::nlohmann_json)
 
-add_custom_target(product DEPENDS paddle-ops paddle_ops_static modules)
+add_custom_target(product DEPENDS paddle-ops paddle_ops_static paddle_infer modules)
 
 if(PADDLE_OPS_BUILD_TESTS)
   add_executable(runtime_benchmark bench/runtime_benchmark.cc)

@@ -3,9 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-tools/setup.sh lint
+tools/setup.sh lint ocr
 tools/build.sh build paddle_ops
-find platform framework operators tools tests examples \( -name '*.cc' -o -name '*.cu' -o -name '*.h' \) -print0 |
+find platform framework operators tools tests examples \( -name '*.c' -o -name '*.cc' -o -name '*.cu' -o -name '*.h' \) -print0 |
   xargs -0 clang-format --dry-run --Werror
 python=$(tools/venv.sh lint mypy==2.5.0 ruff==0.17.8 numpy)
 "$python/ruff" check --quiet tools

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing, on Debian and Ubuntu; elsewhere it names it.
-# Usage: tools/setup.sh [lint] [bench]. All output goes to standard error.
+# Usage: tools/setup.sh [lint] [bench] [fuzz] [ocr] [package] [qemu] [arm].
+# All output goes to standard error.
 set -euo pipefail
 exec >&2
 
@@ -9,20 +10,32 @@ needs=(g++:g++ cmake:cmake ninja-build:ninja ccache:ccache protobuf-compiler:pro
   libprotobuf-dev:google/protobuf/message.h libgoogle-glog-dev:glog/logging.h
   libgflags-dev:gflags/gflags.h libeigen3-dev:eigen3/Eigen/Core libhwy-dev:hwy/highway.h
   nlohmann-json3-dev:nlohmann/json.hpp libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h
-  libbenchmark-dev:benchmark/benchmark.h)
+  libbenchmark-dev:benchmark/benchmark.h locales:/usr/share/i18n/locales/de_DE)
 # The oneDNN module is optional, so only a machine that can install it is asked to.
 ! command -v apt-get >/dev/null || needs+=(libdnnl-dev:dnnl.hpp)
 for group in "$@"; do
   case $group in
     lint) needs+=(clang-format:clang-format clang-tidy:clang-tidy python3-venv:venv) ;;
+    fuzz) needs+=(clang:clang++ libclang-rt-dev:libfuzzer) ;;
+    ocr) needs+=(libopencv-imgcodecs-dev:opencv4/opencv2/imgcodecs.hpp libyaml-cpp-dev:yaml-cpp/yaml.h) ;;
+    package) needs+=(dpkg-dev:dpkg-shlibdeps file:file git:git pkg-config:pkg-config) ;;
+    qemu) needs+=(qemu-user:qemu-x86_64) ;;
+    arm)
+      arm=/usr/lib/aarch64-linux-gnu
+      needs+=(g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ "libprotobuf-dev:arm64:$arm/libprotobuf.so"
+        "libhwy-dev:arm64:$arm/libhwy.so" "libgtest-dev:arm64:$arm/libgtest.a"
+        "libgmock-dev:arm64:$arm/libgmock.a")
+      ;;
     bench) needs+=(golang-go:go python3-venv:venv) ;;
-    *) echo "usage: tools/setup.sh [lint] [bench]"; exit 1 ;;
+    *) echo "usage: tools/setup.sh [lint] [bench] [fuzz] [ocr] [package] [qemu] [arm]"; exit 1 ;;
   esac
 done
 
 is_present() {
   case $1 in
+    libfuzzer) compgen -G '/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-*' >/dev/null ;;
     venv) python3 -c 'import ensurepip' 2>/dev/null ;;
+    /*) [[ -e $1 ]] ;;
     */* | *.hpp) [[ -e /usr/include/$1 || -e /usr/local/include/$1 ]] ;;
     *) command -v "$1" >/dev/null ;;
   esac
@@ -30,7 +43,7 @@ is_present() {
 
 missing=()
 for need in "${needs[@]}"; do
-  is_present "${need#*:}" || missing+=("${need%%:*}")
+  is_present "${need##*:}" || missing+=("${need%:*}")
 done
 ((${#missing[@]} > 0)) || exit 0
 
@@ -42,5 +55,8 @@ if ! command -v apt-get >/dev/null || ! command -v "${as_root[0]:-env}" >/dev/nu
 fi
 echo "Installing ${missing[*]}"
 apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+[[ ${missing[*]} != *:arm64* ]] || "${as_root[@]}" dpkg --add-architecture arm64
 "${apt[@]}" update
 "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+# So that the next build looks for optional libraries again.
+rm -f "$(dirname "$0")"/../build/build.ninja

@@ -3,5 +3,7 @@
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
+# The OCR example is optional, so only a machine that can install its libraries is asked to.
+! command -v apt-get >/dev/null || "$root/tools/setup.sh" ocr
 "$root/tools/build.sh" build all
 ctest --test-dir "$root/build" --output-on-failure --parallel "$(nproc)" "$@"

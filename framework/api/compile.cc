@@ -12,7 +12,13 @@ Target TargetFor(const Options& options) {
   return {options.place, options.allow_tf32,
           options.use_mkldnn
               ? static_cast<const compute::VendorKernels*>(LoadModule("onednn"))
-              : nullptr};
+              : nullptr,
+          options.memory_limit, options.file_folder};
+}
+
+std::shared_ptr<ThreadPool> PoolFor(const Options& options) {
+  return options.pool ? options.pool
+                      : std::make_shared<ThreadPool>(options.threads);
 }
 
 void RunPasses(Graph& graph, const Options& options) {

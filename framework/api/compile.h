@@ -10,6 +10,7 @@ namespace paddle_ops {
 
 // Loads the modules that `options` asks for, but opens no device.
 Target TargetFor(const Options& options);
+std::shared_ptr<ThreadPool> PoolFor(const Options& options);
 
 // Runs the passes that `options` asks for. The graph's values must already say
 // which are fed and kept.

@@ -11,14 +11,16 @@ namespace paddle_ops {
 
 struct Executor::State {
   State(std::shared_ptr<const CompiledBlock> main, const Options& options)
-      : group(std::move(main), TargetFor(options),
-              std::make_shared<ThreadPool>(options.threads), options.logger) {}
+      : group(std::move(main), TargetFor(options), PoolFor(options),
+              options.logger) {}
 
   TaskGroup group;
   std::mutex turn;
 };
 
 Executor::Executor(Program program, const Options& options) {
+  const MemoryBudget::Use charge(
+      std::make_shared<MemoryBudget>(options.memory_limit));
   Graph graph(std::move(program));
   for (Value& value : graph.values()) {
     if (value.owner == &graph.root()) value.fed = value.kept = true;

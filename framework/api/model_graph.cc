@@ -72,6 +72,14 @@ ModelGraph::ModelGraph(Model model, const Options& options) {
     input_is_needed.push_back(value.kept || !value.readers.empty());
   }
   RunPasses(*graph, options);
+  for (const VarDesc& input : inputs) {
+    const Value& value = graph->Resolve(graph->root(), input.name);
+    input_may_stay.push_back(
+        value.outlives_block() ||
+        std::any_of(
+            value.readers.begin(), value.readers.end(),
+            [](const Node* reader) { return !reader->bound.has_kernels; }));
+  }
 }
 
 }  // namespace paddle_ops

@@ -15,6 +15,8 @@ struct ModelGraph {
 
   std::vector<VarDesc> inputs;
   std::vector<bool> input_is_needed;
+  // Whether its elements may be referred to once the run has ended.
+  std::vector<bool> input_may_stay;
   std::vector<VarDesc> outputs;
   // The variable that holds each output when the main block ends.
   Strings fetched;

@@ -2,6 +2,8 @@
 #define PADDLE_OPS_FRAMEWORK_API_OPTIONS_H_
 
 #include <chrono>
+#include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +11,7 @@
 #include "paddle_ops/platform/logger.h"
 #include "paddle_ops/platform/place.h"
 #include "paddle_ops/platform/profiler.h"
+#include "paddle_ops/platform/thread_pool.h"
 
 namespace paddle_ops {
 
@@ -28,6 +31,15 @@ struct Options {
   bool use_mkldnn = false;
   // Lets a GPU round the operands of float32 products to 10 bits of mantissa.
   bool allow_tf32 = false;
+  // Used instead of `threads` threads of its own, by clones too. A run that
+  // finds the pool busy computes on its own thread meanwhile.
+  std::shared_ptr<ThreadPool> pool;
+  // The bytes of tensors, packed weights and scratch in the host's memory that
+  // compiling may hold, and again that the runs of each clone may hold. Past it
+  // they throw kResourceExhausted. 0 is no limit.
+  size_t memory_limit = 0;
+  // The only folder in which `save` and `load` operators work.
+  std::filesystem::path file_folder;
 };
 
 struct RunOptions {

@@ -58,6 +58,7 @@ struct Predictor::Compiled {
   std::vector<VarDesc> inputs;
   std::vector<VarDesc> outputs;
   std::vector<bool> input_is_needed;
+  std::vector<bool> input_may_stay;
   std::vector<int> input_slots;
   std::vector<int> output_slots;
   // Variables that must not carry a value from one run to the next.
@@ -68,8 +69,7 @@ struct Predictor::Compiled {
 struct Predictor::State {
   explicit State(std::shared_ptr<const Compiled> shared)
       : compiled(std::move(shared)),
-        group(compiled->main, compiled->target,
-              std::make_shared<ThreadPool>(compiled->options.threads),
+        group(compiled->main, compiled->target, PoolFor(compiled->options),
               compiled->options.logger),
         inputs(compiled->inputs.size()) {
     group.main_frame().EnterRoot(scope);
@@ -91,10 +91,12 @@ Predictor Predictor::Load(const std::filesystem::path& model,
 
 Predictor::Predictor(Model model, const Options& options) {
   PageRecycler recycler;
+  const MemoryBudget::Use charge(
+      std::make_shared<MemoryBudget>(options.memory_limit));
   ModelGraph built(std::move(model), options);
   auto compiled = std::make_shared<Compiled>(
       Compiled{options, TargetFor(options), built.inputs, built.outputs,
-               built.input_is_needed});
+               built.input_is_needed, built.input_may_stay});
   compiled->main = Compile(*built.graph, compiled->target);
   for (const VarDesc& input : compiled->inputs)
     compiled->input_slots.push_back(compiled->SlotOf(input.name));
@@ -148,7 +150,10 @@ void Predictor::Run(const RunOptions& options) {
       Fail(ErrorCode::kNotFound, "input '", compiled.inputs[i].name,
            "' is missing; the model's inputs are: ", Describe(compiled.inputs));
     }
-    frame.variable(compiled.input_slots[i]) = state_->inputs[i];
+    Variable& fed = frame.variable(compiled.input_slots[i]) = state_->inputs[i];
+    const auto* tensor = state_->inputs[i].GetIf<Tensor>();
+    if (compiled.input_may_stay[i] && tensor != nullptr && tensor->IsBorrowed())
+      fed.Mutable<Tensor>().CopyFrom(*tensor);
   }
   // Later runs have their arena.
   std::optional<PageRecycler> recycler;
@@ -158,6 +163,12 @@ void Predictor::Run(const RunOptions& options) {
 }
 
 void Predictor::Cancel() { state_->group.Cancel(); }
+
+size_t Predictor::ReleaseMemory() {
+  const std::lock_guard lock(state_->turn);
+  state_->has_run = false;
+  return state_->group.ReleaseMemory();
+}
 
 const Variable& Predictor::OutputVariable(size_t index) const {
   const std::lock_guard lock(state_->turn);

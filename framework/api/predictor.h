@@ -17,7 +17,8 @@ namespace paddle_ops {
 // sizes: declared sizes are only hints.
 //
 // Use one predictor on one thread at a time, and a Clone() for each other
-// thread. Cancel() and Clone() may come from any thread.
+// thread; calls that overlap take turns. Cancel() and Clone() may come from any
+// thread.
 class PADDLE_OPS_API Predictor {
  public:
   // `model` is a folder, a prefix, a program file or its parameter file.
@@ -29,7 +30,8 @@ class PADDLE_OPS_API Predictor {
   ~Predictor();
 
   // Shares the compiled program and its weights, and may outlive this one. It
-  // has its own threads, inputs, outputs and persistable state.
+  // has its own threads, unless the options give a pool, and its own inputs,
+  // outputs and persistable state.
   Predictor Clone() const;
 
   // In feed and fetch order.
@@ -43,6 +45,10 @@ class PADDLE_OPS_API Predictor {
   void Run(const RunOptions& options = {});
   // Makes the run in progress, if there is one, throw kCancelled.
   void Cancel();
+
+  // Frees the working memory, which later runs get again, and returns how many
+  // bytes that was. Inputs, outputs and persistable state stay.
+  size_t ReleaseMemory();
 
   // Results of the last run, which must have succeeded. A reference lasts until
   // the next run; a copy, which is cheap, keeps its value.

@@ -57,6 +57,18 @@ Tensor::Tensor(DType dtype, const Shape& shape) {
   std::memset(data_, 0, bytes());
 }
 
+Tensor Tensor::Borrowing(DType dtype, const Shape& shape,
+                         const void* elements) {
+  Require(SizeOf(dtype) > 0, "a tensor needs a dtype");
+  if (shape.NumElements() == 0) return {dtype, shape};
+  Require(elements != nullptr &&
+              reinterpret_cast<uintptr_t>(elements) % SizeOf(dtype) == 0,
+          "the elements must be at an address that is aligned for ", dtype);
+  Tensor tensor;
+  tensor.Borrow({dtype, shape}, elements);
+  return tensor;
+}
+
 Tensor::Tensor(const Tensor& other)
     : TensorMeta(other), data_(other.data_), buffer_(other.buffer_) {
   if (buffer_ != nullptr)

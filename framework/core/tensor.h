@@ -88,6 +88,11 @@ class PADDLE_OPS_API Tensor : public TensorMeta {
     return tensor;
   }
 
+  // Over the caller's elements, which are never written. They must last, and
+  // not change during a run, for as long as this tensor or a copy is used.
+  static Tensor Borrowing(DType dtype, const Shape& shape,
+                          const void* elements);
+
   Tensor(const Tensor& other);
   Tensor(Tensor&& other) noexcept;
   Tensor& operator=(const Tensor& other);
@@ -157,6 +162,7 @@ class PADDLE_OPS_API Tensor : public TensorMeta {
     place_ = {};
     data_ = const_cast<void*>(data);
   }
+  bool IsBorrowed() const { return buffer_ == nullptr && data_ != nullptr; }
   // Whether it owns its memory alone.
   bool IsExclusive() const {
     return buffer_ != nullptr &&

@@ -40,8 +40,11 @@ void FileReader::RequireRemaining(uint64_t count, uint64_t size) const {
 
 void FileReader::Read(void* to, uint64_t bytes) {
   RequireRemaining(bytes);
-  if (!stream_.read(static_cast<char*>(to),
-                    static_cast<std::streamsize>(bytes))) {
+  if (!stream_.is_open()) {
+    contents_.copy(static_cast<char*>(to), bytes,
+                   contents_.size() - remaining_);
+  } else if (!stream_.read(static_cast<char*>(to),
+                           static_cast<std::streamsize>(bytes))) {
     Fail(ErrorCode::kUnavailable, "cannot read '", path_.string(),
          "': ", LastError());
   }

@@ -13,10 +13,13 @@
 
 namespace paddle_ops {
 
-// A regular file, read from front to back.
+// A regular file, or its contents, read from front to back.
 class FileReader {
  public:
   explicit FileReader(const std::filesystem::path& path);
+  // Borrows `contents`. The name is for messages.
+  FileReader(std::string_view name, std::string_view contents)
+      : path_(name), contents_(contents), remaining_(contents.size()) {}
 
   const std::filesystem::path& path() const { return path_; }
   uint64_t remaining() const { return remaining_; }
@@ -35,6 +38,7 @@ class FileReader {
  private:
   std::filesystem::path path_;
   std::ifstream stream_;
+  std::string_view contents_;
   uint64_t remaining_ = 0;
 };
 

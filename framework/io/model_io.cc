@@ -130,6 +130,16 @@ Program ParseProgram(std::string contents) {
   return Parse(std::move(contents)).program;
 }
 
+Model ParseModel(std::string program, std::string_view parameters) {
+  Model model{ParseProgram(std::move(program))};
+  const std::vector<VarDesc> declared = model.program.Parameters();
+  if (parameters.empty() && WritesAll(model.program, declared)) return model;
+  PageRecycler recycler;
+  FileReader file("the parameter buffer", parameters);
+  model.parameters = ReadRecords(file, declared);
+  return model;
+}
+
 void SaveModel(const Model& model, const std::filesystem::path& program_file) {
   Require(program_file.extension() != ".pdiparams", "'", program_file.string(),
           "' cannot be the program's file");

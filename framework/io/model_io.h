@@ -29,6 +29,10 @@ PADDLE_OPS_API Model LoadModel(const std::filesystem::path& model,
 // From the contents of a program file in any format.
 PADDLE_OPS_API Program ParseProgram(std::string contents);
 
+// From the contents of a program file and of its combined parameter file.
+PADDLE_OPS_API Model ParseModel(std::string program,
+                                std::string_view parameters);
+
 // Writes protobuf, as text if `program_file` ends in .pbtxt, and any parameters
 // beside it with the extension .pdiparams. Each file appears whole or not at
 // all.

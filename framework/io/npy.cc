@@ -11,7 +11,7 @@
 #include <string_view>
 #include <utility>
 
-#include "paddle_ops/framework/io/file.h"
+#include "paddle_ops/framework/io/array_reader.h"
 
 namespace paddle_ops {
 namespace {
@@ -72,7 +72,9 @@ Tensor FromFortranOrder(const Tensor& stored) {
   return result;
 }
 
-Tensor ReadArray(FileReader& file) {
+}  // namespace
+
+Tensor ReadNpyArray(FileReader& file) {
   const std::string magic =
       file.ReadBytes(std::min<uint64_t>(kMagic.size(), file.remaining()));
   Require(!magic.starts_with("PK"),
@@ -110,12 +112,10 @@ Tensor ReadArray(FileReader& file) {
              : tensor;
 }
 
-}  // namespace
-
 Tensor LoadNpy(const std::filesystem::path& path) {
   FileReader file(path);
   try {
-    return ReadArray(file);
+    return ReadNpyArray(file);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kInvalidArgument) throw;
     Fail(ErrorCode::kBadFile, "cannot load '", path.string(),

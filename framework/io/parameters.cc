@@ -122,6 +122,11 @@ ParameterMap ReadCombinedParameters(const std::filesystem::path& path,
                                     const std::vector<VarDesc>& declared) {
   FileReader file(path);
   if (!declared.empty()) RejectLookalike(path);
+  return ReadRecords(file, declared);
+}
+
+ParameterMap ReadRecords(FileReader& file,
+                         const std::vector<VarDesc>& declared) {
   ParameterMap parameters;
   for (const VarDesc& var : declared)
     parameters[var.name] = ReadRecord(file, var);

@@ -14,6 +14,8 @@ namespace paddle_ops {
 
 // These check each record against its declaration, which is the only sign of a
 // file that belongs to another model.
+ParameterMap ReadRecords(FileReader& file,
+                         const std::vector<VarDesc>& declared);
 ParameterMap ReadCombinedParameters(const std::filesystem::path& path,
                                     const std::vector<VarDesc>& declared);
 ParameterMap ReadSeparateParameters(const std::filesystem::path& folder,

@@ -264,9 +264,14 @@ proto::ProgramDesc ToProto(const Program& program) {
 }
 
 struct FirstError : google::protobuf::io::ErrorCollector {
+#if GOOGLE_PROTOBUF_VERSION >= 4022000
+  void RecordError(int line, int column, absl::string_view what) override {
+#else
   void AddError(int line, int column, const std::string& what) override {
+#endif
     if (message.empty())
-      message = StrCat("line ", line + 1, ", column ", column + 1, ": ", what);
+      message = StrCat("line ", line + 1, ", column ", column + 1, ": ",
+                       std::string(what));
   }
   std::string message;
 };

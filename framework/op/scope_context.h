@@ -1,6 +1,7 @@
 #ifndef PADDLE_OPS_FRAMEWORK_OP_SCOPE_CONTEXT_H_
 #define PADDLE_OPS_FRAMEWORK_OP_SCOPE_CONTEXT_H_
 
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -45,10 +46,11 @@ class ScopeContext {
   virtual Device& device() = 0;
   virtual Place place() const = 0;
   virtual WaitContext& wait_context() = 0;
+  // Where the host lets the program use files; empty if nowhere.
+  virtual const std::filesystem::path& file_folder() const = 0;
 
   // Throws, naming the variable, unless it holds a T. Unlike Read(), it brings
-  // a
-  // tensor to the host.
+  // a tensor to the host.
   template <class T>
   const T& Get(Input input) {
     const Variable& variable = Read(input);

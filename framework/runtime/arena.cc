@@ -18,6 +18,11 @@ void Arena::Spill(Room& room, const TensorMeta& meta, Tensor& tensor) {
   room.bytes = bytes;
 }
 
+void Arena::Release() {
+  memory_ = {};
+  rooms_.assign(rooms_.size(), {});
+}
+
 void Arena::Plan() {
   std::vector<MemoryRequest> requests;
   requests.reserve(rooms_.size());
@@ -41,7 +46,11 @@ void Arena::Plan() {
   const MemoryPlan plan = PlanMemory(requests);
   if (memory_.size() <= plan.total_bytes) {
     memory_ = {};
-    memory_ = AlignedArray<std::byte>(plan.total_bytes + kAlignment);
+    try {
+      memory_ = AlignedArray<std::byte>(plan.total_bytes + kAlignment);
+    } catch (const Error&) {
+      return Release();
+    }
   }
   for (size_t i = 0; i < rooms_.size(); ++i)
     rooms_[i].data = memory_.data() + plan.offsets[i];

@@ -32,8 +32,10 @@ class Arena {
   }
 
   bool needs_plan() const { return needs_plan_; }
-  // Call it only while no temporary is alive.
+  // Call these only while no temporary is alive. With too little memory for a
+  // plan, tensors go on spilling.
   void Plan();
+  void Release();
   size_t bytes() const { return memory_.size(); }
 
  private:

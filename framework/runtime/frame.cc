@@ -25,6 +25,14 @@ class LocatedError : public Error {
   using Error::Error;
 };
 
+// Kernels loop over the other dims of an empty tensor, and size tables by them.
+void RequireRoomToWalk(const TensorMeta& meta) {
+  if (meta.numel() > 0) return;
+  int64_t count = 1;
+  for (const int64_t dim : meta.shape()) count *= std::max<int64_t>(dim, 1);
+  RequireMemory(count, SizeOf(meta.dtype()));
+}
+
 }  // namespace
 
 struct Frame::StepState {
@@ -133,6 +141,20 @@ void Frame::Leave() {
   }
 }
 
+void Frame::ReleaseMemory() {
+  for (size_t i = 0; i < variables_.size(); ++i) {
+    const Slot& slot = block_.slots[i];
+    if (slot.source == Slot::Source::kLocal && !slot.kept)
+      *variables_[i] = Variable();
+  }
+  for (StepState& state : states_) {
+    for (std::unique_ptr<Frame>& child : state.children) child.reset();
+    for (Tensor& spare : state.spares) spare = Tensor();
+  }
+  downloads_.clear();
+  arena_.Release();
+}
+
 void Frame::DownloadResults() {
   std::exception_ptr error;
   for (size_t i = 0; i < variables_.size(); ++i) {
@@ -221,6 +243,7 @@ void Frame::Specialize(const Step& step, StepState& state) {
            "' was given no dtype and shape");
     }
   }
+  for (const TensorMeta& meta : state.output_metas) RequireRoomToWalk(meta);
   DType dtype = context.kernel_dtype();
   if (dtype == DType::kUndefined) {
     dtype = data_inputs > 0        ? state.inputs[0]->dtype()
@@ -466,6 +489,10 @@ void Frame::Spawn(SubBlock block, TaskOptions options) {
 Device& Frame::device() { return *task_.resources().device; }
 
 Place Frame::place() const { return task_.group().target().place; }
+
+const std::filesystem::path& Frame::file_folder() const {
+  return task_.group().target().file_folder;
+}
 
 WaitContext& Frame::wait_context() {
   task_.SetBlockingStep(block_, *step_);

@@ -35,6 +35,8 @@ class Frame final : private ScopeContext {
   // Drops the values of a sub-block's variables, and plans the arena.
   void Leave();
 
+  // For the main block, between runs.
+  void ReleaseMemory();
   // Moves what the host may read to its memory. If that fails, the rest is
   // dropped.
   void DownloadResults();
@@ -82,6 +84,7 @@ class Frame final : private ScopeContext {
   void Spawn(SubBlock block, TaskOptions options) override;
   Device& device() override;
   Place place() const override;
+  const std::filesystem::path& file_folder() const override;
   const Tensor& Download(Input input, const Tensor& tensor) override {
     return downloads_[input.index] = tensor.ToHost();
   }

@@ -1,6 +1,8 @@
 #ifndef PADDLE_OPS_FRAMEWORK_RUNTIME_TARGET_H_
 #define PADDLE_OPS_FRAMEWORK_RUNTIME_TARGET_H_
 
+#include <filesystem>
+
 #include "paddle_ops/platform/place.h"
 
 namespace paddle_ops {
@@ -15,6 +17,9 @@ struct Target {
   bool allow_tf32 = false;
   // Borrowed; null for our own CPU kernels.
   const compute::VendorKernels* vendor = nullptr;
+  // As in Options.
+  size_t memory_limit = 0;
+  std::filesystem::path file_folder;
 };
 
 }  // namespace paddle_ops

@@ -37,12 +37,14 @@ TaskGroup::TaskGroup(std::shared_ptr<const CompiledBlock> main,
       pool_(std::move(pool)),
       logger_(std::move(logger)),
       target_(target),
+      budget_(std::make_shared<MemoryBudget>(target.memory_limit)),
       cpus_(CachedCpuCount()),
       main_(*this, *block_, *pool_) {}
 
 void TaskGroup::Run(std::optional<std::chrono::duration<double>> timeout,
                     Profiler* profiler) {
   Require(!timeout || timeout->count() > 0, "the timeout must be positive");
+  const MemoryBudget::Use charge(budget_);
   profiler_ = profiler;
   main_.resources().track =
       profiler != nullptr ? &profiler->NewTrack("main") : nullptr;
@@ -86,6 +88,14 @@ void TaskGroup::Run(std::optional<std::chrono::duration<double>> timeout,
 void TaskGroup::Cancel() {
   Stop(std::make_exception_ptr(
       Error(ErrorCode::kCancelled, "the run was cancelled")));
+}
+
+size_t TaskGroup::ReleaseMemory() {
+  const size_t before = budget_->used();
+  idle_.clear();
+  main_.frame().ReleaseMemory();
+  main_.resources().scratch = {};
+  return before - budget_->used();
 }
 
 void TaskGroup::ThrowStopped() {
@@ -154,6 +164,7 @@ void TaskGroup::Spawn(const CompiledBlock& block, Frame& parent, Task& spawner,
 }
 
 void TaskGroup::RunTask(Task& task, const ScopeContext::TaskOptions& options) {
+  const MemoryBudget::Use charge(budget_);
   Frame& frame = task.frame_;
   try {
     if (options.before) options.before(frame.scope());

@@ -17,6 +17,7 @@
 #include "paddle_ops/framework/runtime/executable.h"
 #include "paddle_ops/framework/runtime/task.h"
 #include "paddle_ops/platform/logger.h"
+#include "paddle_ops/platform/memory_budget.h"
 #include "paddle_ops/platform/profiler.h"
 #include "paddle_ops/platform/thread_pool.h"
 
@@ -45,6 +46,10 @@ class TaskGroup {
            Profiler* profiler);
   // Stops the run in progress, if there is one.
   void Cancel();
+
+  // Between runs: frees all but the main block's lasting variables, and returns
+  // how many bytes that was.
+  size_t ReleaseMemory();
 
   // The rest is for the group's own tasks.
 
@@ -85,6 +90,7 @@ class TaskGroup {
   ThreadPool serial_pool_{1};
   Logger logger_;
   Target target_;
+  std::shared_ptr<MemoryBudget> budget_;
   Profiler* profiler_ = nullptr;
   int cpus_;
   Task main_;

@@ -15,7 +15,12 @@
 #include <cstdint>
 
 // Arrays of vectors stay in registers only if every loop over them is unrolled.
+// With a sanitizer's checks on every copy, that would take minutes to compile.
+#ifdef PADDLE_OPS_SANITIZED
+#define PADDLE_OPS_UNROLL
+#else
 #define PADDLE_OPS_UNROLL _Pragma("GCC unroll 32")
+#endif
 
 HWY_BEFORE_NAMESPACE();
 namespace paddle_ops::compute::HWY_NAMESPACE {

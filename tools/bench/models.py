@@ -100,7 +100,9 @@ def print_table(title: str, figure: str, rows: list[Row], runtimes: list[str]) -
     print("|---" * (len(runtimes) + 3) + "|")
     for row in rows:
         texts = {
-            runtime: f"{median(own.turns_ms):.2f}" if figure == "warm" else f"{getattr(own, figure):.0f}"
+            runtime: f"{median(own.turns_ms):.2f}"
+            if figure == "warm"
+            else f"{getattr(own, figure):.0f}"
             for runtime, own in row.figures.items()
         }
         ratio = f"{row.ratio(figure):.2f}" if row.peers() else "-"
@@ -135,7 +137,9 @@ def main() -> None:
     print_table("Load and first run, ms", "start_ms", rows, runtimes)
     print_table("Memory added, MB", "memory_mb", rows, runtimes)
     if options.chart:
-        write_chart([(r.name, r.threads, r.ratio("warm")) for r in rows if r.peers()], options.chart)
+        write_chart(
+            [(r.name, r.threads, r.ratio("warm")) for r in rows if r.peers()], options.chart
+        )
 
 
 if __name__ == "__main__":

@@ -37,7 +37,9 @@ def make(name: str, inputs: Inputs, folder: Path) -> Model:
     small: Inputs = {k: Data(v.array[..., :160, :160]) for k, v in inputs.items() if k == "x"}
     model = seeded(program, inputs | small, folder)
     # OpenVINO finds the parameters by the program's name.
-    return Model(Path(shutil.copyfile(program, folder / f"seeded{program.suffix}")), model.parameters)
+    return Model(
+        Path(shutil.copyfile(program, folder / f"seeded{program.suffix}")), model.parameters
+    )
 
 
 def main() -> None:

@@ -21,7 +21,10 @@ ITERATIONS = 5000
 
 def export_loop(prefix: Path) -> None:
     def step(i: Any, total: Any) -> Any:
-        return [i + 1, paddle.static.nn.cond(i % two == zero, lambda: total + i, lambda: total - two)]
+        return [
+            i + 1,
+            paddle.static.nn.cond(i % two == zero, lambda: total + i, lambda: total - two),
+        ]
 
     paddle.enable_static()
     count = paddle.static.data("n", [1], "int64")
@@ -72,7 +75,7 @@ def main() -> None:
                 "`fill_any` on 64 MB | `memset`": (ours["FillAny"], ours["Memset"]),
                 "200,000 values through a buffer of 128 | Go": (ours["Buffered"], go[0]),
                 "200,000 unbuffered round trips | Go": (ours["PingPong"], go[1]),
-                f"{ITERATIONS:,} iterations with a branch | Paddle {paddle.__version__}": time_loop(),
+                f"{ITERATIONS:,} branching iterations | Paddle {paddle.__version__}": time_loop(),
                 "`parallel_do` on 2 places | 1 place": (ours["ParallelDo/2"], ours["ParallelDo/1"]),
             }.items():
                 pairs.setdefault(name, []).append(pair)

@@ -57,6 +57,3 @@ class Worker:
     def close(self) -> None:
         self.process.kill()
         self.process.communicate()
-
-
-

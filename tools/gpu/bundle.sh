@@ -18,7 +18,7 @@ trap 'rm -rf "$work"' EXIT
 bundle=$work/paddle-ops-gpu
 mkdir -p "$bundle"/{bin,lib,source/tests/operators,shared/{models,programs}}
 cp "$root"/build/bin/{paddle-ops,concurrency_test,models_test,operators_test} "$bundle/bin"
-cp "$root"/build/lib/libpaddle_ops{,_cuda}.so "$bundle/lib"
+cp "$root"/build/lib/libpaddle_ops{.so.?.?,_cuda.so} "$bundle/lib"
 strip "$bundle"/bin/* "$bundle"/lib/*
 # CUDA's own libraries need the C and C++ runtimes, so the machine has those.
 ldd "$root"/build/bin/{paddle-ops,operators_test} | awk '$2 == "=>" { print $3 }' | sort -u |

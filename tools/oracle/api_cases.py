@@ -111,7 +111,8 @@ call("scalars", lambda x: (2 - x, 1 / (x + 9), x**2, 2**x, x.clip(-1, 2), x.clip
 call("axes", lambda x: (x.sum(1), x.mean([0], True), x.max(-1), x.argmax(1), x.prod(0)), X)
 call("matmul", lambda x: (p.matmul(x, x, True), p.einsum("ij,kj->ik", x, x), p.add_n([x, x])), X)
 call("shapes", lambda x: (x.reshape([0, -1, 1]).squeeze(2), x.unsqueeze([0, -1]), x.tile([2, 1]),
-                          x.expand([2, -1, -1]), x.transpose([1, 0]), x.reshape([p.shape(x)[0], 3, 1]),
+                          x.expand([2, -1, -1]), x.transpose([1, 0]),
+                          x.reshape([p.shape(x)[0], 3, 1]),
                           p.full([p.shape(x)[0], 2], 1.5), p.arange(p.shape(x)[0])), X)
 call("joins", lambda x: (p.concat([x, x], -1), p.stack([x, x], 1), *p.split(x, [1, -1], 1),
                          *p.chunk(x, 3, 1)), X)

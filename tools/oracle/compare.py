@@ -40,7 +40,9 @@ def describe(got: Any, want: Any) -> str:
 
 def first_difference(model: Model, inputs: Inputs) -> str:
     with tempfile.TemporaryDirectory() as folder:
-        verbose = Model(Path(folder, "all" + (model.program.suffix or ".pdmodel")), model.parameters)
+        verbose = Model(
+            Path(folder, "all" + (model.program.suffix or ".pdmodel")), model.parameters
+        )
         variables = fetch_everything(model.program, verbose.program)
         ours, theirs = run_ours(verbose, inputs), run_paddle(verbose, inputs)
     for (name, writer), got, want in zip(variables, ours, theirs, strict=True):

@@ -19,7 +19,9 @@ from programs import read_proto
 
 def program_text(prefix: Path) -> str:
     if prefix.with_suffix(".json").exists():
-        return json.dumps(json.loads(prefix.with_suffix(".json").read_bytes()), separators=(",", ":"))
+        return json.dumps(
+            json.loads(prefix.with_suffix(".json").read_bytes()), separators=(",", ":")
+        )
     program = read_proto(prefix.with_suffix(".pdmodel"))
     for op in (op for block in program.blocks for op in block.ops):
         # These hold call stacks and roles, which no result depends on.
@@ -37,7 +39,9 @@ def record(name: str, function: Callable[..., Any], inputs: list[Data], batched:
     with paddle.static.program_guard(program), tempfile.TemporaryDirectory() as folder:
         # If `batched`, the first input's first extent is left open.
         feeds = [
-            paddle.static.data(key, [-1, *x.shape[1:]] if batched and i == 0 else x.shape, x.dtype.name)
+            paddle.static.data(
+                key, [-1, *x.shape[1:]] if batched and i == 0 else x.shape, x.dtype.name
+            )
             for i, (key, x) in enumerate((key, data.array) for key, data in given.items())
         ]
         fetches = paddle.utils.flatten(function(*feeds))

@@ -83,4 +83,6 @@ def _execute(model: Model, inputs: Inputs) -> list[Any]:
 def run_paddle(model: Model, inputs: Inputs) -> list[Any]:
     """In a child process, since Paddle may crash."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
-        return child.submit(_predict if model.program.suffix == ".json" else _execute, model, inputs).result()
+        return child.submit(
+            _predict if model.program.suffix == ".json" else _execute, model, inputs
+        ).result()

@@ -31,6 +31,11 @@ DEFINE_bool(use_mkldnn, false,
 DEFINE_bool(allow_tf32, false,
             "let a GPU round the operands of float32 products");
 DEFINE_double(timeout, 0, "stop a run after this many seconds; 0 is no limit");
+DEFINE_uint32(memory_limit_mb, 0,
+              "refuse a model whose tensors need more; 0 is no limit");
+DEFINE_string(file_folder, "",
+              "the only folder in which save and load operators work");
+DEFINE_string(plugin, "", "shared objects with more operators: A.so,B.so");
 DEFINE_int32(runs, 50, "bench: timed runs");
 DEFINE_bool(random_weights, false, "make the parameters up, from a fixed seed");
 DEFINE_bool(json, false, "bench, inspect, ops: print JSON");
@@ -84,11 +89,12 @@ std::string DescribeFlags() {
     std::string name =
         StrCat("  --", flag.name,
                flag.default_value == "false" ? "" : "=" + flag.default_value);
-    name.resize(20, ' ');
+    name.resize(22, ' ');
     text += StrCat(name, flag.description, "\n");
   }
   return text +
-         "  --v=0             log: 1 compilation, 2 memory plans, 3 markers\n  "
+         "  --v=0               log: 1 compilation, 2 memory plans, 3 "
+         "markers\n  "
          "--help, --version\n";
 }
 
@@ -97,7 +103,9 @@ Options OptionsFromFlags() {
                   .place = ParsePlace(FLAGS_place),
                   .optimize = FLAGS_optimize,
                   .use_mkldnn = FLAGS_use_mkldnn,
-                  .allow_tf32 = FLAGS_allow_tf32};
+                  .allow_tf32 = FLAGS_allow_tf32,
+                  .memory_limit = size_t{FLAGS_memory_limit_mb} << 20,
+                  .file_folder = FLAGS_file_folder};
   if (!FLAGS_fetch.empty()) options.fetch = Split(FLAGS_fetch, ',');
   options.logger = {
       [](int level, const std::string& message) { VLOG(level) << message; },

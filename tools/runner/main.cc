@@ -6,9 +6,11 @@
 #include <string>
 #include <string_view>
 
+#include "paddle_ops/framework/op.h"
 #include "tools/runner/commands.h"
 #include "tools/runner/flags.h"
 
+DECLARE_string(plugin);
 DECLARE_bool(help);
 DECLARE_bool(version);
 
@@ -46,6 +48,9 @@ void Dispatch(int argc, char** argv) {
     const auto command = commands.find(arguments[0]);
     Require(command != commands.end(), "unknown command '", arguments[0],
             "'; see --help");
+    for (const std::string& plugin : Split(FLAGS_plugin, ',')) {
+      if (!plugin.empty()) LoadPlugin(plugin);
+    }
     command->second({arguments.begin() + 1, arguments.end()});
   }
   if (!std::cout.flush())

@@ -1,0 +1,34 @@
+#include "paddle_ops/platform/memory_budget.h"
+
+#include <utility>
+
+#include "paddle_ops/platform/error.h"
+
+namespace paddle_ops {
+
+namespace {
+
+thread_local const std::shared_ptr<MemoryBudget>* current = nullptr;
+
+}  // namespace
+
+MemoryBudget::Use::Use(std::shared_ptr<MemoryBudget> budget)
+    : budget_(std::move(budget)), outer_(std::exchange(current, &budget_)) {}
+
+MemoryBudget::Use::~Use() { current = outer_; }
+
+std::shared_ptr<MemoryBudget> MemoryBudget::Current() {
+  return current != nullptr ? *current : nullptr;
+}
+
+void MemoryBudget::Charge(size_t bytes) {
+  size_t used = used_;
+  do {
+    if (bytes > limit_ - used) {
+      Fail(ErrorCode::kResourceExhausted, bytes, " more bytes, with ", used,
+           " in use, would pass the memory limit of ", limit_);
+    }
+  } while (!used_.compare_exchange_weak(used, used + bytes));
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,46 @@
+#ifndef PADDLE_OPS_PLATFORM_MEMORY_BUDGET_H_
+#define PADDLE_OPS_PLATFORM_MEMORY_BUDGET_H_
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+namespace paddle_ops {
+
+// Counts, and may cap, the memory from AllocateHost() on the threads that use
+// it. Each block keeps its budget alive. Thread-safe.
+class MemoryBudget {
+ public:
+  // While it lives, this thread's allocations are charged to `budget`.
+  class Use {
+   public:
+    explicit Use(std::shared_ptr<MemoryBudget> budget);
+    ~Use();
+    Use(const Use&) = delete;
+    Use& operator=(const Use&) = delete;
+
+   private:
+    std::shared_ptr<MemoryBudget> budget_;
+    const std::shared_ptr<MemoryBudget>* outer_;
+  };
+
+  // 0 is no limit.
+  explicit MemoryBudget(size_t limit) : limit_(limit > 0 ? limit : SIZE_MAX) {}
+
+  // This thread's, or null.
+  static std::shared_ptr<MemoryBudget> Current();
+
+  // Throws kResourceExhausted, charging nothing, past the limit.
+  void Charge(size_t bytes);
+  void Refund(size_t bytes) { used_ -= bytes; }
+  size_t used() const { return used_; }
+
+ private:
+  const size_t limit_;
+  std::atomic<size_t> used_{0};
+};
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_PLATFORM_MEMORY_BUDGET_H_

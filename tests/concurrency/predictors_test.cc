@@ -1,0 +1,76 @@
+#include <gtest/gtest.h>
+
+#include <future>
+#include <memory>
+#include <random>
+#include <thread>
+#include <vector>
+
+#include "tests/support/clones.h"
+
+namespace paddle_ops {
+
+namespace {
+
+class Predictors : public testing::Test {
+ protected:
+  Tensor Image(int64_t side) {
+    return RandomFloats({1, 16, side, side + 1}, random_);
+  }
+
+  std::mt19937 random_{1};
+  const Model model_ = WithPorts(
+      MainBlock({Op("conv2d", "Input=x Filter=w", "Output=c"),
+                 Op("swish", "X=c", "Out=s"), Op("softmax", "X=s", "Out=y")}),
+      "x", "y", {{"w", RandomFloats({8, 16, 3, 3}, random_)}});
+};
+
+TEST_F(Predictors, ClonesAgreeOnTheirOwnThreadsAndOnASharedPool) {
+  for (const Options& options :
+       {Options{.threads = 2}, {.pool = std::make_shared<ThreadPool>(3)}}) {
+    Predictor original(model_, options);
+    ExpectClonesAgree(original, {Image(3), Image(7), Image(12)}, 32);
+  }
+}
+
+TEST_F(Predictors, MoveBetweenThreadsAndEndInAnyOrder) {
+  const Tensor x = Image(6);
+  const auto run = [&](Predictor predictor) {
+    predictor.SetInput("x", x);
+    predictor.Run();
+    return predictor.Output(0);
+  };
+  const Tensor wanted = run(Predictor(model_));
+  std::vector<std::future<Tensor>> results;
+  for (int i = 0; i < 3; ++i) {
+    Predictor loaded =
+        std::async(std::launch::async, [&] { return Predictor(model_); }).get();
+    results.push_back(std::async(std::launch::async, run, loaded.Clone()));
+    results.push_back(std::async(std::launch::async, run, std::move(loaded)));
+  }
+  for (auto& result : results) EXPECT_TRUE(Matches(result.get(), wanted));
+}
+
+TEST_F(Predictors, TwoThreadsInOneTakeTurns) {
+  Predictor shared(model_);
+  const Tensor x = Image(6);
+  const auto use = [&](const Tensor& input) {
+    for (int i = 0; i < 8; ++i) {
+      shared.SetInput("x", input);
+      shared.Run();
+      if (i % 3 == 0) shared.ReleaseMemory();
+    }
+  };
+  use(x);
+  const Tensor wanted = shared.Output(0);
+  {
+    const std::jthread other(use, Image(9));
+    use(x);
+  }
+  use(x);
+  EXPECT_TRUE(Matches(shared.Output(0), wanted));
+}
+
+}  // namespace
+
+}  // namespace paddle_ops

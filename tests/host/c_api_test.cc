@@ -1,0 +1,118 @@
+#include "paddle_ops/framework/api/c_api.h"
+
+#include <gmock/gmock.h>
+
+#include <string>
+#include <vector>
+
+#include "tests/support/support.h"
+
+namespace paddle_ops {
+
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class CApi : public testing::Test {
+ protected:
+  // y = x + w, loaded from memory.
+  void SetUp() override {
+    const TempFolder folder;
+    Model model =
+        WithPorts(MainBlock({Op("elementwise_add", "X=x Y=w", "Out=y")}), "x",
+                  "y", {{"w", Floats({1}, {10})}});
+    model.program.blocks[0].vars = {
+        {.name = "x", .dtype = DType::kFloat32, .dims = Ints{-1, 1}},
+        {.name = "w", .persistable = true}};
+    SaveModel(model, folder / "m.pdmodel");
+    program_ = ReadFile(folder / "m.pdmodel");
+    parameters_ = ReadFile(folder / "m.pdiparams");
+    ASSERT_EQ(PaddleOpsCreateOptions(&options_), kPaddleOpsOk);
+    ASSERT_EQ(PaddleOpsShareThreads(options_, 2), kPaddleOpsOk);
+    ASSERT_EQ(Load(parameters_.size(), &predictor_), kPaddleOpsOk);
+  }
+  void TearDown() override {
+    PaddleOpsDestroy(predictor_);
+    PaddleOpsDestroyOptions(options_);
+  }
+  PaddleOpsStatus Load(size_t parameter_bytes, PaddleOpsPredictor** predictor) {
+    return PaddleOpsLoadFromMemory(program_.data(), program_.size(),
+                                   parameters_.data(), parameter_bytes,
+                                   options_, predictor);
+  }
+  std::vector<float> Result() {
+    PaddleOpsTensor output{};
+    if (PaddleOpsRun(predictor_, 0) ||
+        PaddleOpsGetOutput(predictor_, 0, &output))
+      return {};
+    const auto* values = static_cast<const float*>(output.data);
+    return {values, values + output.dims[0]};
+  }
+
+  std::string program_;
+  std::string parameters_;
+  PaddleOpsOptions* options_ = nullptr;
+  PaddleOpsPredictor* predictor_ = nullptr;
+  float values_[2] = {1, 2};
+  const int64_t dims_[2] = {2, 1};
+  const PaddleOpsTensor input_ = {kPaddleOpsFloat32, 2, dims_, values_};
+};
+
+TEST_F(CApi, CopiesOrBorrowsAnInput) {
+  ASSERT_EQ(PaddleOpsSetInput(predictor_, "x", &input_), kPaddleOpsOk);
+  values_[0] = 5;
+  EXPECT_THAT(Result(), ElementsAre(11, 12));
+  ASSERT_EQ(PaddleOpsBorrowInput(predictor_, "x", &input_), kPaddleOpsOk);
+  values_[1] = 6;
+  EXPECT_THAT(Result(), ElementsAre(15, 16));
+}
+
+TEST_F(CApi, DescribesPortsAndCarriesLod) {
+  PaddleOpsPort port{};
+  EXPECT_EQ(PaddleOpsInputCount(predictor_), 1U);
+  ASSERT_EQ(PaddleOpsDescribeInput(predictor_, 0, &port), kPaddleOpsOk);
+  EXPECT_STREQ(port.name, "x");
+  EXPECT_EQ(Ints(port.dims, port.dims + port.rank), (Ints{-1, 1}));
+  const Ints rows = {0, 1, 2};
+  const Ints groups = {0, 2};
+  ASSERT_EQ(PaddleOpsSetInput(predictor_, "x", &input_), kPaddleOpsOk);
+  ASSERT_EQ(PaddleOpsAddInputLod(predictor_, "x", rows.data(), 3),
+            kPaddleOpsOk);
+  ASSERT_EQ(PaddleOpsAddInputLod(predictor_, "x", groups.data(), 2),
+            kPaddleOpsOk);
+  Result();
+  const int64_t* offsets = nullptr;
+  size_t count = 0;
+  ASSERT_EQ(PaddleOpsGetOutputLod(predictor_, 0, 1, &offsets, &count),
+            kPaddleOpsOk);
+  EXPECT_EQ(Ints(offsets, offsets + count), rows);
+}
+
+TEST_F(CApi, GivesAStatusAndAMessageAndGoesOn) {
+  PaddleOpsPredictor* other = nullptr;
+  EXPECT_EQ(Load(parameters_.size() - 1, &other), kPaddleOpsBadFile);
+  EXPECT_EQ(PaddleOpsLoad("/no/such/model", nullptr, &other),
+            kPaddleOpsNotFound);
+  EXPECT_THAT(PaddleOpsLastError(), HasSubstr("/no/such/model"));
+  EXPECT_EQ(other, nullptr);
+  EXPECT_EQ(PaddleOpsRun(nullptr, 0), kPaddleOpsInvalidArgument);
+  EXPECT_EQ(PaddleOpsRun(predictor_, 0), kPaddleOpsNotFound);
+  EXPECT_EQ(PaddleOpsSetPlace(options_, "moon"), kPaddleOpsInvalidArgument);
+  for (const PaddleOpsTensor& bad :
+       {PaddleOpsTensor{kPaddleOpsFloat32, -1, dims_, values_},
+        {kPaddleOpsFloat32, 2, nullptr, values_},
+        {kPaddleOpsFloat32, 2, dims_, nullptr},
+        {kPaddleOpsInt32, 2, dims_, values_},
+        {999, 2, dims_, values_}}) {
+    EXPECT_NE(PaddleOpsSetInput(predictor_, "x", &bad), kPaddleOpsOk);
+  }
+  ASSERT_EQ(PaddleOpsClone(predictor_, &other), kPaddleOpsOk);
+  PaddleOpsDestroy(std::exchange(predictor_, other));
+  ASSERT_EQ(PaddleOpsSetInput(predictor_, "x", &input_), kPaddleOpsOk);
+  EXPECT_THAT(Result(), ElementsAre(11, 12));
+}
+
+}  // namespace
+
+}  // namespace paddle_ops

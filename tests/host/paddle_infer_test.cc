@@ -1,0 +1,124 @@
+#include <gmock/gmock.h>
+
+#include <string>
+#include <vector>
+
+#include "paddle_inference_api.h"
+#include "tests/support/support.h"
+
+namespace paddle_ops {
+
+namespace {
+
+using paddle_infer::Config;
+using paddle_infer::PlaceType;
+using testing::ElementsAre;
+
+class PaddleInfer : public testing::Test {
+ protected:
+  // y = x + w, and where its largest element is.
+  void SetUp() override {
+    Model model =
+        WithPorts(MainBlock({Op("elementwise_add", "X=x Y=w", "Out=y"),
+                             Op("arg_max", "X=y", "Out=at", {{"axis", 0}})}),
+                  "x", "y,at", {{"w", Floats({1}, {10})}});
+    model.program.blocks[0].vars = {
+        {.name = "x", .dtype = DType::kFloat32, .dims = Ints{-1}},
+        {.name = "w", .persistable = true}};
+    SaveModel(model, folder_ / "m.pdmodel");
+    config_.SetModel(folder_ / "m.pdmodel", folder_ / "m.pdiparams");
+  }
+  static std::vector<float> RunOn(paddle_infer::Predictor& predictor,
+                                  const std::vector<float>& x) {
+    predictor.GetInputHandle("x")->Reshape({static_cast<int>(x.size())});
+    predictor.GetInputHandle("x")->CopyFromCpu(x.data());
+    predictor.Run();
+    std::vector<float> y(predictor.GetOutputHandle("y")->shape().at(0));
+    predictor.GetOutputHandle("y")->CopyToCpu(y.data());
+    return y;
+  }
+
+  TempFolder folder_;
+  Config config_;
+};
+
+TEST_F(PaddleInfer, FindsTheModelEveryWay) {
+  Config by_folder(folder_.path());
+  by_folder.SetModel("", "");
+  Config in_memory;
+  const std::string program = ReadFile(folder_ / "m.pdmodel");
+  const std::string parameters = ReadFile(folder_ / "m.pdiparams");
+  in_memory.SetModelBuffer(program.data(), program.size(), parameters.data(),
+                           parameters.size());
+  for (const Config& config :
+       {config_, by_folder, in_memory, Config(folder_.path(), "m")})
+    EXPECT_THAT(RunOn(*CreatePredictor(config), {1, 2}), ElementsAre(11, 12));
+  EXPECT_TRUE(
+      Throws([] { paddle_infer::CreatePredictor(Config()); }, {"no model"}));
+}
+
+TEST_F(PaddleInfer, HandlesAndInputsLastAcrossRunsAndShapes) {
+  paddle_infer::Predictor predictor(config_);
+  const auto at = predictor.GetOutputHandle("at");
+  EXPECT_THAT(predictor.GetOutputNames(), ElementsAre("y", "at"));
+  EXPECT_THAT(predictor.GetInputTensorShape()["x"], ElementsAre(-1));
+  RunOn(predictor, {1});
+  RunOn(predictor, {1, 7, 3});
+  predictor.ClearIntermediateTensor();
+  predictor.GetInputHandle("x")->SetLoD({{0, 1, 3}});
+  EXPECT_TRUE(predictor.Run());
+  int64_t index = 0;
+  at->CopyToCpu(&index);
+  EXPECT_EQ(index, 1);
+  EXPECT_EQ(at->type(), paddle_infer::INT64);
+  EXPECT_THAT(predictor.GetOutputHandle("y")->lod(),
+              ElementsAre(ElementsAre(0, 1, 3)));
+}
+
+TEST_F(PaddleInfer, SharesBuffersBothWays) {
+  paddle_infer::Predictor predictor(config_);
+  std::vector<float> x = {1, 2};
+  std::vector<float> y(2);
+  predictor.GetInputHandle("x")->ShareExternalData(x.data(), {2},
+                                                   PlaceType::kCPU);
+  predictor.GetOutputHandle("y")->ShareExternalData(y.data(), {2},
+                                                    PlaceType::kCPU);
+  x[0] = 3;
+  predictor.Run();
+  EXPECT_THAT(y, ElementsAre(13, 12));
+  EXPECT_TRUE(Throws([&] { RunOn(predictor, {1, 2, 3}); }, {"does not fit"}));
+  EXPECT_THAT(x, ElementsAre(3, 2));
+}
+
+TEST_F(PaddleInfer, MisuseThrows) {
+  paddle_infer::Predictor predictor(config_);
+  float value = 0;
+  EXPECT_TRUE(Throws([&] { predictor.GetInputHandle("w"); }, {"no input 'w'"}));
+  EXPECT_TRUE(
+      Throws([&] { predictor.GetInputHandle("x")->CopyFromCpu(&value); },
+             {"Reshape"}));
+  EXPECT_TRUE(Throws([&] { predictor.Run(); }, {"missing"}));
+  RunOn(predictor, {1});
+  EXPECT_TRUE(
+      Throws([&] { predictor.GetOutputHandle("at")->CopyToCpu(&value); },
+             {"not float32"}));
+  predictor.GetInputHandle("x")->Reshape({99});
+  EXPECT_TRUE(Throws([&] { predictor.Run(); }, {"reshaped"}));
+  EXPECT_TRUE(Throws([&] { config_.EnableXpu(); }, {"XPU"}));
+  config_.EnableUseGpu(100, 999);
+  EXPECT_THROW(paddle_infer::CreatePredictor(config_), Error);
+}
+
+TEST_F(PaddleInfer, ClonesOutliveTheirPool) {
+  std::unique_ptr<paddle_infer::Predictor> clone;
+  {
+    paddle_infer::services::PredictorPool pool(config_, 2);
+    clone = pool.Retrive(1)->Clone();
+    EXPECT_THROW(pool.Retrieve(2), Error);
+  }
+  EXPECT_THAT(RunOn(*clone, {4}), ElementsAre(14));
+}
+
+}  // namespace
+
+}  // namespace paddle_ops

@@ -1,0 +1,96 @@
+#!/usr/bin/env bash
+# Usage: tools/check_package.sh [prefix] [deb] [fetch] [protobuf=PREFIX]
+# Builds hosts outside the checkout, and runs a shared case through each. See docs/embedding.md.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+shared=$root/../shared
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+(($# > 0)) || set -- prefix deb
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+run_case() {
+  "$1" "$shared/models/ppocr_v2.0_rec_en" "$shared/cases/ppocr_v2.0_rec_en/joint" || fail "$1 failed"
+  echo "${1#"$work"/}: passed"
+}
+
+# The first argument names a build folder, and the rest go to CMake.
+run_hosts() {
+  cmake -S "$work/source" -B "$work/$1" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
+  ninja -C "$work/$1" --quiet -j "$(nproc)"
+  for host in "$work/$1"/*_host; do run_case "$host"; done
+}
+
+check_exports() {
+  local strangers
+  strangers=$(nm -DC --defined-only "$1" | cut -c20- | grep -Ev \
+    '^((typeinfo|typeinfo name|vtable) for )?paddle_ops::|^PaddleOps|^PADDLE_OPS_' || true)
+  [[ -z $strangers ]] || fail "The library exports: $strangers"
+}
+
+check_prefix() {
+  cmake --install "$root/build" --prefix "$work/first" --strip >/dev/null
+  local prefix=$work/moved size
+  mv "$work/first" "$prefix"
+  run_hosts prefix -DCMAKE_PREFIX_PATH="$prefix"
+  "$prefix/bin/paddle-ops" bench "$shared/programs/custom_op_gap.pdmodel" x=32x3x7x7 --runs=1 \
+    --random_weights --plugin="$work/prefix/libgap_op.so" >/dev/null
+
+  local libraries flags
+  libraries=$(dirname "$(find "$prefix" -name libpaddle_ops.so)")
+  read -ra flags < <(PKG_CONFIG_PATH=$libraries/pkgconfig pkg-config --cflags --libs paddle-infer)
+  c++ -std=c++11 "$work/source/infer_host.cc" "${flags[@]}" -Wl,-rpath,"$libraries" -o "$work/pkg-config"
+  run_case "$work/pkg-config"
+
+  if grep -rE '#include [<"](google|glog|gflags|Eigen|hwy|nlohmann|cuda)' "$prefix/include"; then
+    fail "A public header includes another project's."
+  fi
+  check_exports "$libraries/libpaddle_ops.so"
+  size=$(stat -Lc %s "$libraries/libpaddle_ops.so")
+  echo "libpaddle_ops.so, stripped: $size bytes"
+  ((size <= 10000000)) || fail "That is past 10 MB."
+}
+
+check_deb() {
+  cpack --config "$root/build/CPackConfig.cmake" -B "$work/packages" -D CPACK_COMPONENTS_ALL=core >/dev/null
+  local package=("$work"/packages/paddle-ops_*.deb) depends
+  depends=$(dpkg-deb --field "${package[0]}" Depends)
+  echo "Depends: $depends"
+  [[ $depends == *libprotobuf* && $depends == *libhwy* && $depends != *dnn* ]] || fail "That is wrong."
+  dpkg-deb --extract "${package[0]}" "$work/system"
+  run_hosts deb -DCMAKE_PREFIX_PATH="$work/system/usr" -DNO_STATIC=ON
+}
+
+# It builds the latest commit, not the working tree.
+check_fetch() {
+  run_hosts fetch -DFROM_GIT="file://$root" -DGIT_TAG="$(git -C "$root" rev-parse HEAD)" \
+    -DCMAKE_BUILD_TYPE=Release -DPADDLE_OPS_CUDA=OFF -DPADDLE_OPS_ONEDNN=OFF
+}
+
+# The hosts use the system's protobuf.
+check_protobuf() {
+  "$root/tools/build.sh" build-private all -DPADDLE_OPS_PRIVATE_PROTOBUF="$1" \
+    -DPADDLE_OPS_BUILD_TOOLS=OFF -DPADDLE_OPS_CUDA=OFF -DPADDLE_OPS_ONEDNN=OFF
+  cmake --install "$root/build-private" --prefix "$work/private" >/dev/null
+  check_exports "$root/build-private/lib/libpaddle_ops.so"
+  if readelf -d "$root/build-private/lib/libpaddle_ops.so" | grep 'NEEDED.*libprotobuf'; then
+    fail "The library still needs a shared protobuf."
+  fi
+  run_hosts protobuf -DCMAKE_PREFIX_PATH="$work/private" -DNO_STATIC=ON
+}
+
+"$root/tools/setup.sh" package
+"$root/tools/build.sh" build product
+cp -r "$root/tests/package" "$work/source"
+cp "$root/examples/gap_op.cc" "$work/source"
+for check in "$@"; do
+  case $check in
+    prefix | deb | fetch) "check_$check" ;;
+    protobuf=*) check_protobuf "${check#*=}" ;;
+    *) fail "usage: tools/check_package.sh [prefix] [deb] [fetch] [protobuf=PREFIX]" ;;
+  esac
+done

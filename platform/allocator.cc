@@ -89,10 +89,8 @@ void RequireMemory(int64_t count, size_t size) {
   const auto bytes =
       static_cast<size_t>(CheckedMul(count, static_cast<int64_t>(size)));
   if (bytes > kMaxBytes) FailOutOfMemory(bytes);
-  if (const std::shared_ptr<MemoryBudget> budget = MemoryBudget::Current()) {
-    budget->Charge(bytes);
-    budget->Refund(bytes);
-  }
+  if (const std::shared_ptr<MemoryBudget> budget = MemoryBudget::Current())
+    budget->RequireWithinLimit(bytes);
 }
 
 }  // namespace paddle_ops

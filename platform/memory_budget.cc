@@ -21,6 +21,12 @@ std::shared_ptr<MemoryBudget> MemoryBudget::Current() {
   return current != nullptr ? *current : nullptr;
 }
 
+void MemoryBudget::RequireWithinLimit(size_t bytes) const {
+  if (bytes > limit_)
+    Fail(ErrorCode::kResourceExhausted, bytes,
+         " bytes would pass the memory limit of ", limit_);
+}
+
 void MemoryBudget::Charge(size_t bytes) {
   size_t used = used_;
   do {

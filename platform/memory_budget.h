@@ -33,6 +33,8 @@ class MemoryBudget {
 
   // Throws kResourceExhausted, charging nothing, past the limit.
   void Charge(size_t bytes);
+  // Throws if they would not fit even with nothing else in use.
+  void RequireWithinLimit(size_t bytes) const;
   void Refund(size_t bytes) { used_ -= bytes; }
   size_t used() const { return used_; }
 

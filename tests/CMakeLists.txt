@@ -22,6 +22,11 @@ endforeach()
 target_link_libraries(fuzz_targets PRIVATE test_cases)
 
 if(PADDLE_OPS_SANITIZE MATCHES fuzzer)
+  # Their coverage would only distract the fuzzer.
+  foreach(library test_cases fuzz_targets)
+    set_target_properties(${library} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+    target_compile_options(${library} PRIVATE -fno-sanitize=fuzzer-no-link)
+  endforeach()
   add_executable(fuzzer fuzz/libfuzzer/main.cc)
   target_link_libraries(fuzzer PRIVATE fuzz_targets test_cases test_support paddle_ops_static)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

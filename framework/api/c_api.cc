@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <new>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -23,8 +24,10 @@ struct PaddleOpsPredictor {
   std::map<std::string, paddle_ops::Tensor> inputs;
 };
 
-namespace paddle_ops {
 namespace {
+
+// The functions below must be at global scope to be the ones that are declared.
+using namespace paddle_ops;  // NOLINT(google-build-using-namespace)
 
 static_assert(kPaddleOpsInternal == static_cast<int>(ErrorCode::kInternal));
 static_assert(kPaddleOpsInt8 == static_cast<int>(DType::kInt8));
@@ -94,8 +97,6 @@ void SetInput(PaddleOpsPredictor* handle, const char* name, Tensor tensor) {
 }
 
 }  // namespace
-
-extern "C" {
 
 const char* PaddleOpsVersion() { return Version().data(); }
 
@@ -269,6 +270,3 @@ PaddleOpsStatus PaddleOpsGetOutputLod(const PaddleOpsPredictor* predictor,
     size = level < lod.size() ? lod[level].size() : 0;
   });
 }
-
-}  // extern "C"
-}  // namespace paddle_ops

@@ -79,6 +79,9 @@ class Binder final : public BindContext {
   }
   void DropAttr(std::string_view name) override {
     canonical_.attrs.erase(std::string(name));
+    std::erase_if(bound_.tensor_attrs, [&](const BoundOp::TensorAttr& attr) {
+      return attr.name == name;
+    });
   }
   void RunOnVariables() override { bound_.has_kernels = false; }
 

@@ -120,6 +120,7 @@ struct Interp {
                    : attr_size[3 - rank + i];
       Require(in > 0 && extent > 0 && extent <= (1 << 26),
               "cannot resize an extent of ", in, " to ", extent);
+      RequireMemory(extent, sizeof(int64_t));
       plan.axes[3 - rank + i] = Taps(in, extent, factor);
     }
     c.Set(out, c[x].dtype(), shape, x);

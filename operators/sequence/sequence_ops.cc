@@ -171,6 +171,7 @@ struct SequenceConv : OnSequences {
   void Run(KernelContext& c) const {
     const Ints& offsets = c[x].lod().back();
     const int64_t width = c[x].dim(1);
+    RequireMemory(CheckedMul(c[x].numel(), length), sizeof(T));
     std::vector<T> windows(CheckedMul(c[x].numel(), length));
     for (size_t s = 0; s + 1 < offsets.size(); ++s) {
       for (int64_t i = offsets[s] * length; i < offsets[s + 1] * length; ++i) {

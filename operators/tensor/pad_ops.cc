@@ -91,6 +91,7 @@ struct Pad {
     c.Set(out, c[x].dtype(), shape, x);
     AxisMaps maps(shape.rank());
     for (int i = 0; i < shape.rank(); ++i) {
+      RequireMemory(shape[i], sizeof(int64_t));
       maps[i].resize(shape[i]);
       for (int64_t k = 0; k < shape[i]; ++k)
         maps[i][k] = Source(k - before[i], c[x].dim(i));

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "tests/fuzz/targets.h"
+#include "tests/support/support.h"
 
 namespace paddle_ops::fuzz {
 
@@ -55,6 +56,33 @@ TEST_P(Mutations, GiveAResultOrAnError) {
   // Otherwise the mutations test little.
   EXPECT_GT(accepted, rounds / 100);
   EXPECT_LT(accepted, rounds);
+}
+
+TEST(Findings, HugeTablesAreRefusedBeforeTheyAreBuilt) {
+  for (const OpDesc& op :
+       {Op("pad", "X=x", "Out=y",
+           {{"paddings", Ints{0, 0, 0, 0, 0, int64_t{1} << 32}}}),
+        Op("linear_interp_v2", "X=x", "Out=y", {{"out_w", 1 << 26}}),
+        Op("expand_v2", "X=x", "Out=y",
+           {{"shape", Ints{int64_t{1} << 40, 1, 1, 1}}})}) {
+    Predictor predictor(WithPorts(MainBlock({op}), "x", "y"),
+                        {.memory_limit = 1 << 20});
+    predictor.SetInput("x", Floats({1, 1, 1}, {1}));
+    EXPECT_TRUE(Throws([&] { predictor.Run(); }, {op.type},
+                       ErrorCode::kResourceExhausted));
+  }
+}
+
+TEST(Findings, AnOverriddenAttributeMayNameAVariable) {
+  Predictor predictor(WithPorts(
+      MainBlock({Op("fill_constant", "ValueTensor=x", "Out=y",
+                    {{"shape", Ints{2}},
+                     {"dtype", DType::kFloat32},
+                     {"str_value", Attribute::FromVariables({"x"})}})}),
+      "x", "y"));
+  predictor.SetInput("x", Floats({1}, {3}));
+  predictor.Run();
+  EXPECT_TRUE(Matches(predictor.Output(0), Floats({2}, {3, 3})));
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, Mutations,

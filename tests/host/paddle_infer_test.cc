@@ -52,7 +52,8 @@ TEST_F(PaddleInfer, FindsTheModelEveryWay) {
                            parameters.size());
   for (const Config& config :
        {config_, by_folder, in_memory, Config(folder_.path(), "m")})
-    EXPECT_THAT(RunOn(*CreatePredictor(config), {1, 2}), ElementsAre(11, 12));
+    EXPECT_THAT(RunOn(*paddle_infer::CreatePredictor(config), {1, 2}),
+                ElementsAre(11, 12));
   EXPECT_TRUE(
       Throws([] { paddle_infer::CreatePredictor(Config()); }, {"no model"}));
 }

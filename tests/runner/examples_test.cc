@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include <algorithm>
+#include <sstream>
 #include <string>
 
 #include "tests/support/command.h"
@@ -85,8 +85,14 @@ TEST_F(OcrExample, FindsTheLinesOfAPage) {
                                 {Model("--det=", "ppocr_v3_det"),
                                  "--output=" + (folder_ / "a.png").string()})
                                 .out;
-  EXPECT_EQ(std::count(lines.begin(), lines.end(), '\n'), 16);
-  EXPECT_THAT(lines, HasSubstr("OEM"));
+  // Fourteen lines start at the left margin, and one runs down the bottle.
+  int at_margin = 0;
+  std::istringstream rows(lines);
+  for (std::string row; std::getline(rows, row);)
+    at_margin += std::stoi(row) < 35 ? 1 : 0;
+  EXPECT_EQ(at_margin, 14);
+  EXPECT_THAT(lines, HasSubstr("\tYM-X-3011\n"));
+  EXPECT_THAT(lines, HasSubstr("\tODMOEM\n"));
   EXPECT_TRUE(ReadFile(folder_ / "a.png").starts_with("\x89PNG"));
 }
 

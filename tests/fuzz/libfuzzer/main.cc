@@ -22,9 +22,12 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
     std::cerr << "PADDLE_OPS_FUZZ must name a target\n";
     std::exit(1);
   }
+  // It also loads what the target needs, which must not count as an input's
+  // time.
+  const std::vector<std::string> seeds = chosen->seeds();
   if (const char* folder = std::getenv("PADDLE_OPS_FUZZ_SEEDS")) {
     int count = 0;
-    for (const std::string& seed : chosen->seeds())
+    for (const std::string& seed : seeds)
       paddle_ops::WriteFile(paddle_ops::StrCat(folder, "/seed-", count++),
                             seed);
   }

@@ -21,6 +21,8 @@ void Tensor::Allocate(const TensorMeta& meta, StreamDevice& device) {
   const auto* old = IsExclusive() && buffer_->on_device
                         ? static_cast<DeviceBuffer*>(buffer_)
                         : nullptr;
+  // A copy, since `meta` may be this tensor.
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
   const TensorMeta wanted = meta;
   if (old == nullptr || old->owner.get() != &device ||
       old->device_capacity < wanted.bytes()) {

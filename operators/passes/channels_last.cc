@@ -120,7 +120,7 @@ Value* ChannelsLastTwin(const Value& value, const Node& reader) {
   Value* twin = transpose->inputs[0];
   // Only a twin that a pass made is known to have rank 4 and no LoD.
   return twin->is_layout_twin && Rewriter::IsSingleAssignment(*twin) ? twin
-                                                                : nullptr;
+                                                                     : nullptr;
 }
 
 void SinkTransposesPast(Rewriter& rewriter, Node& node) {

@@ -1,7 +1,9 @@
 """Times paddle-ops and its peers in turn, in float32, and checks that their outputs agree."""
 
 import argparse
+import itertools
 import json
+import subprocess
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -119,6 +121,27 @@ def print_table(title: str, figure: str, rows: list[Row], runtimes: list[str]) -
         )
 
 
+def gigaflop(name: str) -> float:
+    """The arithmetic of one run's convolutions and products, as if all were direct."""
+    row = json.loads((MODELS / name / "row.json").read_bytes())
+    trace = MODELS / name / "trace.json"
+    inputs = [f"{key}={path}" for key, path in row["inputs"].items()]
+    flags = [f"--params={row['parameters']}", f"--trace={trace}"]
+    subprocess.check_output([BUILD / "bin" / "paddle-ops", "run", row["program"], *inputs, *flags])
+    events = json.loads(trace.read_bytes())["traceEvents"]
+    return float(sum(event.get("args", {}).get("flops", 0) for event in events) / 1e9)
+
+
+def print_shares(rows: list[Row]) -> None:
+    peak = float(subprocess.check_output([BUILD / "bin" / "fma_peak"]))
+    print(f"\nShare of the peak, {peak:.0f} GFLOP/s a core\n")
+    print("| Model | GFLOP | Share, by threads |\n|---|---|---|")
+    for name, own in itertools.groupby(rows, key=lambda row: row.name):
+        work = gigaflop(name)
+        shares = [1e3 * work / median(r.figures[OURS].turns_ms) / (peak * r.threads) for r in own]
+        print(f"| `{name}` | {work:.2f} | {', '.join(f'{share:.0%}' for share in shares)} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="only these models")
@@ -136,6 +159,7 @@ def main() -> None:
     print_table("Warm median, ms", "warm", rows, runtimes)
     print_table("Load and first run, ms", "start_ms", rows, runtimes)
     print_table("Memory added, MB", "memory_mb", rows, runtimes)
+    print_shares(rows)
     if options.chart:
         write_chart(
             [(r.name, r.threads, r.ratio("warm")) for r in rows if r.peers()], options.chart

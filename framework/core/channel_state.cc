@@ -212,10 +212,11 @@ bool ChannelState::Transfer(bool is_send, Variable& value,
       .waiter = &call.waiter, .value = &value, .is_host = context == nullptr};
   TicketQueue& queue = is_send ? senders_ : receivers_;
   queue.Push(call.ticket);
+  // From the unlock on, a host's call touches nothing of the channel, which
+  // another thread may destroy meanwhile.
+  const int64_t capacity = capacity_;
   lock.unlock();
-  LetPeerRunAhead(capacity_);
-  // Once woken, a host's call touches nothing of the channel, which another
-  // thread may have destroyed meanwhile.
+  LetPeerRunAhead(capacity);
   Wait(call.waiter, std::array{this}, context);
   if (context != nullptr && call.waiter.outcome() == Waiter::kInterrupted) {
     lock.lock();

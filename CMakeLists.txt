@@ -2,9 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(PaddleOps VERSION 0.1.0 DESCRIPTION "Runs PaddlePaddle models from C++" LANGUAGES CXX)
 
 option(PADDLE_OPS_BUILD_TOOLS "Build the runner and the examples" ${PROJECT_IS_TOP_LEVEL})
-include(CMakeDependentOption)
-cmake_dependent_option(PADDLE_OPS_BUILD_TESTS "Build the tests and micro-benchmarks" ON
-                       PADDLE_OPS_BUILD_TOOLS OFF)
+option(PADDLE_OPS_BUILD_TESTS "Build the tests and micro-benchmarks" ${PADDLE_OPS_BUILD_TOOLS})
 option(PADDLE_OPS_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 set(PADDLE_OPS_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,undefined")
 

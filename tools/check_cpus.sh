@@ -18,7 +18,8 @@ for check in "$@"; do
     arm)
       tools/setup.sh qemu arm
       tools/build.sh build-arm compute_test -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
-        -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DPADDLE_OPS_CUDA=OFF -DPADDLE_OPS_ONEDNN=OFF
+        -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DPADDLE_OPS_CUDA=OFF -DPADDLE_OPS_ONEDNN=OFF \
+        -DPADDLE_OPS_BUILD_TOOLS=OFF -DPADDLE_OPS_BUILD_TESTS=ON
       qemu-aarch64 build-arm/bin/compute_test --gtest_brief=1
       ;;
     *)

@@ -13,9 +13,14 @@ add_library(paddle_ops_internal INTERFACE)
 target_include_directories(paddle_ops_internal INTERFACE ${PADDLE_OPS_INCLUDE_DIR})
 target_link_libraries(paddle_ops_internal INTERFACE Threads::Threads Eigen3::Eigen hwy::hwy
                       nlohmann_json::nlohmann_json)
-# These targets add build time and size, and no speed over their neighbours.
-target_compile_definitions(paddle_ops_internal INTERFACE
-                           "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  # Tiles are arrays of vectors, whose size SVE does not fix. Those CPUs run the NEON kernels.
+  set(disabled "HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128")
+else()
+  # These add build time and size, and no speed over their neighbours.
+  set(disabled "HWY_SSSE3|HWY_AVX3_DL")
+endif()
+target_compile_definitions(paddle_ops_internal INTERFACE "HWY_DISABLED_TARGETS=(${disabled})")
 
 function(paddle_ops_objects name)
   add_library(${name} OBJECT ${ARGN})

@@ -50,7 +50,7 @@ target_precompile_headers(paddle_ops_framework PRIVATE ${PADDLE_OPS_STANDARD_HEA
 
 # operators/<family>/some_name_op.cc, or _ops.cc, defines RegisterSomeName(OpRegistry&).
 paddle_ops_glob(sources operators)
-list(FILTER sources EXCLUDE REGEX "/operators/(compute|cuda|onednn)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/operators/(compute|cuda|mpi|onednn)/[^/]*$")
 set(declarations "")
 set(calls "")
 foreach(source IN LISTS sources)

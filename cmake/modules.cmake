@@ -2,6 +2,7 @@
 
 option(PADDLE_OPS_CUDA "Build the CUDA module if nvcc and cuDNN are found" ON)
 option(PADDLE_OPS_ONEDNN "Build the oneDNN module if oneDNN is found" ON)
+option(PADDLE_OPS_MPI "Build the MPI module if MPI is found" ON)
 set(PADDLE_OPS_CUDA_ARCHITECTURES "80;90" CACHE STRING
     "GPU architectures to compile for; the last also gets PTX")
 
@@ -30,6 +31,15 @@ if(PADDLE_OPS_ONEDNN)
     paddle_ops_module(onednn)
     target_include_directories(paddle_ops_onednn SYSTEM PRIVATE ${PADDLE_OPS_DNNL_INCLUDE})
     target_link_libraries(paddle_ops_onednn PRIVATE ${PADDLE_OPS_DNNL} OpenMP::OpenMP_CXX)
+  endif()
+endif()
+
+if(PADDLE_OPS_MPI AND NOT CMAKE_CROSSCOMPILING)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+  if(MPI_CXX_FOUND)
+    paddle_ops_module(mpi)
+    target_link_libraries(paddle_ops_mpi PRIVATE MPI::MPI_CXX)
   endif()
 endif()
 

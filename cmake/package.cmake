@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME core)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/PaddleOps)
 
-# The public headers: paddle_ops.h, op.h, c_api.h and what they include.
+# The public headers: paddle_ops.h, training.h, op.h, c_api.h and what they include.
 set(headers
     framework/api/c_api.h framework/api/executor.h framework/api/options.h
     framework/api/predictor.h framework/api/version.h framework/core/channel.h
@@ -17,7 +17,8 @@ set(headers
     platform/allocator.h platform/device.h platform/dtype.h platform/error.h platform/export.h
     platform/function_ref.h platform/half.h platform/logger.h platform/module_entry.h
     platform/place.h platform/profiler.h platform/release.h platform/text.h
-    platform/thread_pool.h)
+    platform/thread_pool.h framework/training.h framework/api/tape.h framework/api/trainer.h
+    framework/transform/backward.h platform/job.h)
 foreach(header IN LISTS headers)
   get_filename_component(folder ${header} DIRECTORY)
   install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/paddle_ops/${folder})
@@ -53,7 +54,7 @@ if(TARGET paddle-ops)
 endif()
 
 # Each module is a package of its own, so that the core depends on no vendor's library.
-foreach(module cuda onednn)
+foreach(module cuda mpi onednn)
   if(TARGET paddle_ops_${module})
     install(TARGETS paddle_ops_${module} DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT ${module})
   endif()
@@ -71,6 +72,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/lib)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_ONEDNN_PACKAGE_DEPENDS "paddle-ops (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "paddle-ops (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_CUDA_PACKAGE_DEPENDS "paddle-ops (= ${PROJECT_VERSION})")
 # CUDA and cuDNN are often installed from outside the distribution.
 set(CPACK_DEBIAN_CUDA_PACKAGE_SHLIBDEPS OFF)

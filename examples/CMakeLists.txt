@@ -1,4 +1,4 @@
-foreach(example predict build_program pipeline)
+foreach(example predict build_program pipeline train_classifier fine_tune)
   add_executable(${example} ${example}.cc)
   target_link_libraries(${example} PRIVATE PaddleOps::paddle_ops)
 endforeach()

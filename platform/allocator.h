@@ -24,8 +24,8 @@ PADDLE_OPS_API void* AllocateHost(size_t bytes);
 // `bytes` is what AllocateHost was given.
 PADDLE_OPS_API void FreeHost(void* data, size_t bytes);
 
-// Throws what AllocateHost() would, for an array that is about to be allocated
-// some other way and whose size a model decides.
+// Throws kResourceExhausted for an array that would not fit even with nothing
+// else in use. It is for memory that is allocated some other way.
 PADDLE_OPS_API void RequireMemory(int64_t count, size_t size);
 
 // An owned, move-only, uninitialised array aligned to kAlignment.

@@ -3,7 +3,7 @@ add_library(test_kernels STATIC support/test_device.cc support/twins.cc)
 target_include_directories(test_kernels PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_kernels PRIVATE paddle_ops_internal GTest::gtest)
 
-add_library(test_support STATIC support/support.cc support/command.cc)
+add_library(test_support STATIC support/support.cc support/command.cc support/gradients.cc)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC paddle_ops_internal GTest::gtest GTest::gmock)
 target_compile_definitions(test_support PUBLIC PADDLE_OPS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -13,7 +13,8 @@ target_precompile_headers(test_support PRIVATE ${PADDLE_OPS_STANDARD_HEADERS} <r
                           <filesystem> <gtest/gtest.h> <gmock/gmock.h>)
 
 # The operators' cases and Paddle's exports, which the fuzzers also start from.
-add_library(test_cases STATIC operators/fixtures.cc operators/harness.cc operators/known_cases.cc)
+add_library(test_cases STATIC operators/fixtures.cc operators/harness.cc operators/known_cases.cc
+            operators/gradient_cases.cc)
 add_library(fuzz_targets STATIC fuzz/base_programs.cc fuzz/program_mutator.cc fuzz/targets.cc)
 foreach(library test_cases fuzz_targets)
   target_link_libraries(${library} PRIVATE test_support)
@@ -63,6 +64,12 @@ paddle_ops_test(operators_test paddle_ops tests/operators)
 add_dependencies(operators_test paddle-ops)
 paddle_ops_test(runner_test paddle_ops tests/runner)
 add_dependencies(runner_test paddle-ops predict build_program pipeline gap_op)
+paddle_ops_test(training_test paddle_ops tests/training)
+add_dependencies(training_test paddle-ops train_classifier fine_tune)
+if(TARGET paddle_ops_mpi)
+  set_source_files_properties(training/train_command_test.cc PROPERTIES
+                              COMPILE_DEFINITIONS PADDLE_OPS_MPIRUN="${MPIEXEC_EXECUTABLE}")
+endif()
 set(definitions PADDLE_OPS_GAP_PLUGIN="$<TARGET_FILE:gap_op>")
 if(TARGET ocr)
   add_dependencies(runner_test ocr)

@@ -1,17 +1,21 @@
 #!/usr/bin/env bash
-# Usage: tools/bench.sh models|sizes|runtime [ARGS]. See docs/performance.md.
+# Usage: tools/bench.sh models|sizes|runtime|training [ARGS]. See docs/performance.md.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
-if [[ ! ${1:-} =~ ^(models|sizes|runtime)$ ]]; then
-  echo "usage: tools/bench.sh models|sizes|runtime [ARGS]" >&2
+if [[ ! ${1:-} =~ ^(models|sizes|runtime|training)$ ]]; then
+  echo "usage: tools/bench.sh models|sizes|runtime|training [ARGS]" >&2
   exit 1
 fi
 "$root/tools/setup.sh" bench
 "$root/tools/build.sh" build benchmarks
 python=$("$root/tools/venv.sh" old-peers paddlepaddle==2.6.2 paddle2onnx==1.3.1 setuptools \
   packaging 'numpy<2')
-if [[ $1 != runtime ]]; then
+if [[ $1 == training ]]; then
+  export PYTHONPATH=$root/tools/oracle
+  newest=$("$root/tools/venv.sh" paddle-3.3.1 paddlepaddle==3.3.1 setuptools numpy)
+  set -- "$@" --newest "$newest/python"
+elif [[ $1 != runtime ]]; then
   models=$root/build/benchmark_models
   PYTHONPATH=$root/tools/oracle "$python/python" -W ignore "$root/tools/bench/prepare.py" "$models" >&2
   # Paddle2ONNX 1 is right for more protobuf programs, and only 2 reads PIR.

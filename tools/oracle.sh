@@ -7,11 +7,11 @@ case ${1:-} in
   2.6.2) numpy='numpy<2' ;;
   3.3.1) numpy=numpy ;;
   *)
-    echo "usage: tools/oracle.sh 2.6.2|3.3.1 compare|whole_models|record_exports|record_operators [ARGS]" >&2
+    echo "usage: tools/oracle.sh 2.6.2|3.3.1 SCRIPT [ARGS], with a script of tools/oracle" >&2
     exit 1
     ;;
 esac
 "$root/tools/setup.sh" bench
-"$root/tools/build.sh" build product
+"$root/tools/build.sh" build oracle_tools
 python=$("$root/tools/venv.sh" "paddle-$1" "paddlepaddle==$1" setuptools "$numpy")
 exec "$python/python" "$root/tools/oracle/${2:-whole_models}.py" "${@:3}"

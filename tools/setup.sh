@@ -11,8 +11,8 @@ needs=(g++:g++ cmake:cmake ninja-build:ninja ccache:ccache protobuf-compiler:pro
   libgflags-dev:gflags/gflags.h libeigen3-dev:eigen3/Eigen/Core libhwy-dev:hwy/highway.h
   nlohmann-json3-dev:nlohmann/json.hpp libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h
   libbenchmark-dev:benchmark/benchmark.h locales:/usr/share/i18n/locales/de_DE)
-# The oneDNN module is optional, so only a machine that can install it is asked to.
-! command -v apt-get >/dev/null || needs+=(libdnnl-dev:dnnl.hpp)
+# The oneDNN and MPI modules are optional, so only a machine that can install them is asked to.
+! command -v apt-get >/dev/null || needs+=(libdnnl-dev:dnnl.hpp libopenmpi-dev:mpicxx openmpi-bin:mpirun)
 for group in "$@"; do
   case $group in
     lint) needs+=(clang-format:clang-format clang-tidy:clang-tidy python3-venv:venv) ;;

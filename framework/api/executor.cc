@@ -6,6 +6,7 @@
 
 #include "paddle_ops/framework/api/compile.h"
 #include "paddle_ops/framework/runtime/task_group.h"
+#include "paddle_ops/framework/transform/saved_backward.h"
 
 namespace paddle_ops {
 
@@ -21,6 +22,7 @@ struct Executor::State {
 Executor::Executor(Program program, const Options& options) {
   const MemoryBudget::Use charge(
       std::make_shared<MemoryBudget>(options.memory_limit));
+  RebuildSavedBackward(program);
   Graph graph(std::move(program));
   for (Value& value : graph.values()) {
     if (value.owner == &graph.root()) value.fed = value.kept = true;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "paddle_ops/framework/api/compile.h"
+#include "paddle_ops/framework/transform/saved_backward.h"
 
 namespace paddle_ops {
 namespace {
@@ -36,10 +37,22 @@ Strings DetachPorts(BlockDesc& main, const std::vector<VarDesc>& outputs) {
   return names;
 }
 
+// A program that drops at random and learns nothing was exported by mistake.
+void RejectStrayDropout(Graph& graph) {
+  if (graph.HasGradients()) return;
+  for (const Node* node : graph.Nodes()) {
+    if (node->type() == "dropout_train" && node->input("Seed") == nullptr)
+      Fail(ErrorCode::kUnsupported, node->Location(),
+           ": dropout is in training mode, but there is no backward pass; "
+           "export the model in eval mode");
+  }
+}
+
 }  // namespace
 
 ModelGraph::ModelGraph(Model model, const Options& options) {
   Require(!model.program.blocks.empty(), "the program has no block");
+  RebuildSavedBackward(model.program);
   inputs = model.program.Feeds();
   BlockDesc& main = model.program.blocks[0];
   if (options.fetch.empty()) {
@@ -51,6 +64,7 @@ ModelGraph::ModelGraph(Model model, const Options& options) {
   fetched = DetachPorts(main, outputs);
 
   graph = std::make_unique<Graph>(std::move(model.program));
+  RejectStrayDropout(*graph);
   for (const std::string& name : options.fetch) {
     const Value* value = graph->FindRootValue(name);
     if (value == nullptr)

@@ -116,6 +116,8 @@ Predictor::Predictor(Predictor&&) noexcept = default;
 Predictor& Predictor::operator=(Predictor&&) noexcept = default;
 Predictor::~Predictor() = default;
 
+Scope& Predictor::root_scope() { return state_->scope; }
+
 Predictor Predictor::Clone() const { return Predictor(state_->compiled); }
 
 const std::vector<VarDesc>& Predictor::inputs() const {

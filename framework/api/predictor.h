@@ -13,6 +13,8 @@
 
 namespace paddle_ops {
 
+class Scope;
+
 // A compiled model with its inputs and outputs. It takes any sequence of input
 // sizes: declared sizes are only hints.
 //
@@ -58,10 +60,13 @@ class PADDLE_OPS_API Predictor {
   const Variable& OutputVariable(size_t index) const;
 
  private:
+  friend class Trainer;
   struct Compiled;
   struct State;
 
   explicit Predictor(std::shared_ptr<const Compiled> compiled);
+  // It holds the persistable variables that the program writes.
+  Scope& root_scope();
 
   std::unique_ptr<State> state_;
 };

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -94,7 +93,7 @@ VarKind ChannelState::ElementKindFromNumber(int64_t number) {
 
 int64_t ChannelState::size() {
   const std::lock_guard lock(lock_);
-  return size_;
+  return buffer_.size();
 }
 
 bool ChannelState::closed() {
@@ -140,23 +139,14 @@ void ChannelState::PrepareToSend(Variable& value) {
 
 void ChannelState::Deliver(Variable& from, Variable& to, bool to_host) const {
   to = std::move(from);
-  if (to_host && element_kind_ == kChannel) {
-    auto& cargo = to.Mutable<Channel>();
-    cargo = Channel(cargo);
-  }
+  HandOver(to, to_host);
 }
 
-void ChannelState::Buffer(Variable& value) {
-  if (size_ == ring_.size()) {
-    if (size_ > std::numeric_limits<int32_t>::max()) {
-      Fail(ErrorCode::kResourceExhausted,
-           "a channel cannot buffer more than 2^31 values");
-    }
-    std::rotate(ring_.begin(), ring_.begin() + head_, ring_.end());
-    head_ = 0;
-    ring_.resize(std::max<size_t>(1, 2 * ring_.size()));
+void ChannelState::HandOver(Variable& value, bool to_host) const {
+  if (to_host && element_kind_ == kChannel) {
+    auto& cargo = value.Mutable<Channel>();
+    cargo = Channel(cargo);
   }
-  ring_[(head_ + size_++) & (ring_.size() - 1)] = std::move(value);
 }
 
 ChannelState::Attempt ChannelState::TrySend(Variable& value, Waiter*& peer) {
@@ -167,19 +157,18 @@ ChannelState::Attempt ChannelState::TrySend(Variable& value, Waiter*& peer) {
     peer = receiver->waiter;
     return Attempt::kDone;
   }
-  if (size_ >= capacity_) return Attempt::kWouldBlock;
-  Buffer(value);
+  if (buffer_.size() >= capacity_) return Attempt::kWouldBlock;
+  buffer_.Push(value);
   return Attempt::kDone;
 }
 
 ChannelState::Attempt ChannelState::TryReceive(Variable& value, bool is_host,
                                                Waiter*& peer) {
   Ticket* sender = senders_.ClaimOldest();
-  if (size_ > 0) {
-    Deliver(ring_[head_], value, is_host);
-    head_ = (head_ + 1) & (ring_.size() - 1);
-    --size_;
-    if (sender != nullptr) Buffer(*sender->value);
+  if (buffer_.size() > 0) {
+    buffer_.Pop(value);
+    HandOver(value, is_host);
+    if (sender != nullptr) buffer_.Push(*sender->value);
   } else if (sender != nullptr) {
     Deliver(*sender->value, value, is_host);
   } else {
@@ -317,11 +306,11 @@ bool ChannelState::IsWithinHostsReach() {
           std::find(found.begin(), found.end(), carrier) != found.end())
         continue;
       const std::lock_guard lock(carrier->lock_);
-      if (std::any_of(carrier->ring_.begin(), carrier->ring_.end(),
-                      [&](const Variable& item) {
-                        return item.kind() == kChannel &&
-                               &Of(item.Get<Channel>()) == &cargo;
-                      })) {
+      const std::vector<Variable>& items = carrier->buffer_.variables();
+      if (std::any_of(items.begin(), items.end(), [&](const Variable& item) {
+            return item.kind() == kChannel &&
+                   &Of(item.Get<Channel>()) == &cargo;
+          })) {
         found.push_back(carrier);
       }
     }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "paddle_ops/framework/core/channel.h"
+#include "paddle_ops/framework/core/value_queue.h"
 #include "paddle_ops/framework/core/variable.h"
 #include "paddle_ops/framework/core/waiter.h"
 #include "paddle_ops/platform/spin.h"
@@ -99,7 +100,8 @@ class ChannelState : public std::enable_shared_from_this<ChannelState> {
   void RemoveHolder(Channel::Holder holder);
   void PrepareToSend(Variable& value);
   void Deliver(Variable& from, Variable& to, bool to_host) const;
-  void Buffer(Variable& value);
+  // A channel that the host receives becomes the host's.
+  void HandOver(Variable& value, bool to_host) const;
   // These need the lock, and may set `peer` to a waiter that must be woken.
   Attempt TrySend(Variable& value, Waiter*& peer);
   Attempt TryReceive(Variable& value, bool is_host, Waiter*& peer);
@@ -113,11 +115,12 @@ class ChannelState : public std::enable_shared_from_this<ChannelState> {
 
   alignas(64) SpinLock lock_;
   bool closed_ = false;
-  uint32_t head_ = 0;
-  uint32_t size_ = 0;
+
   TicketQueue senders_;
   TicketQueue receivers_;
-  std::vector<Variable> ring_;  // Its size is zero or a power of two.
+  // All that a transfer writes, up to the buffer's counters, is in one cache
+  // line.
+  ValueQueue buffer_{element_kind_};
   // Channels that this one has been sent over.
   std::vector<std::weak_ptr<ChannelState>> carriers_;
 };

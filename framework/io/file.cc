@@ -1,5 +1,6 @@
 #include "paddle_ops/framework/io/file.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -88,6 +89,17 @@ void AtomicFileWriter::Close() {
   if (!stream_)
     Fail(ErrorCode::kUnavailable, "cannot write '", path_.string(),
          "': ", LastError());
+}
+
+void AtomicFileWriter::Sync() {
+  Close();
+  if (temporary_.empty()) return;
+  const int file = open(temporary_.c_str(), O_WRONLY | O_CLOEXEC);
+  const std::string error = file >= 0 && fsync(file) == 0 ? "" : LastError();
+  if (file >= 0) close(file);
+  if (!error.empty())
+    Fail(ErrorCode::kUnavailable, "cannot write '", path_.string(),
+         "': ", error);
 }
 
 void AtomicFileWriter::Commit() {

@@ -56,6 +56,8 @@ class AtomicFileWriter {
   }
   // Throws if anything could not be written. Commit() does this too.
   void Close();
+  // Closes the file, and waits until the disk has it.
+  void Sync();
   void Commit();
 
  private:

@@ -33,10 +33,18 @@ class InferContext {
   const TensorMeta& operator[](Input input) const {
     return *inputs_[input.index];
   }
+  // For a gradient that asks its operator's Infer(): the same inputs, with the
+  // caller's array of outputs.
+  InferContext WithOutputs(TensorMeta* outputs) const {
+    return {inputs_, outputs, threads_};
+  }
 
-  // These do nothing for an output that is not connected.
+  // These do nothing for an output that is not connected. They throw for one
+  // that could never be allocated, so that tables may be sized by its dims.
   void Set(Output output, const TensorMeta& meta) {
-    if (output) outputs_[output.index] = meta;
+    if (!output) return;
+    RequireRoomFor(meta);
+    outputs_[output.index] = meta;
   }
   void Set(Output output, DType dtype, const Shape& shape) {
     Set(output, {dtype, shape});
@@ -71,6 +79,13 @@ class InferContext {
   bool needs_host() const { return needs_host_; }
 
  private:
+  // Kernels loop over the other dims of an empty tensor, so those count too.
+  static void RequireRoomFor(const TensorMeta& meta) {
+    int64_t count = 1;
+    for (const int64_t dim : meta.shape()) count *= dim > 0 ? dim : 1;
+    RequireMemory(count, SizeOf(meta.dtype()));
+  }
+
   const Tensor* const* inputs_;
   TensorMeta* outputs_;
   int threads_;

@@ -58,6 +58,21 @@ const OpInfo* OpRegistry::Find(std::string_view type) const {
   return found == ops_.end() ? nullptr : &found->second;
 }
 
+const OpInfo& OpRegistry::Resolve(const OpDesc& op) const {
+  // One step for another name, and one for a variant.
+  constexpr int kMostSteps = 2;
+  std::string_view type = op.type;
+  for (int step = 0;; ++step) {
+    const OpInfo* info = Find(type);
+    if (info == nullptr)
+      Fail(ErrorCode::kUnsupported, "operator '", type, "' is not supported");
+    if (info->runs_as.empty() || step == kMostSteps ||
+        (info->runs_as_if != nullptr && !info->runs_as_if(op)))
+      return *info;
+    type = info->runs_as;
+  }
+}
+
 std::vector<const OpInfo*> OpRegistry::List() const {
   const std::lock_guard lock(mutex_);
   std::vector<const OpInfo*> list;

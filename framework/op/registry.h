@@ -22,7 +22,8 @@ namespace paddle_ops {
 
 using KernelFunction = void (*)(const void* op, const std::any& plan,
                                 KernelContext& context);
-// Returns the operators that compute a forward operator's input gradients.
+// Returns the operators that compute a forward operator's input gradients; see
+// docs/adding-an-operator.md.
 using GradientRule = std::vector<OpDesc> (*)(const OpDesc& forward);
 
 template <class... T>
@@ -54,6 +55,8 @@ struct PADDLE_OPS_API OpInfo {
   std::string summary;
   // If set, a file's operator becomes one of this type when it is compiled.
   std::string runs_as;
+  // If set, runs_as applies only where this holds.
+  bool (*runs_as_if)(const OpDesc&) = nullptr;
   std::vector<Kernel> kernels;
   GradientRule gradient = nullptr;
   // No pass removes it, or moves work across it.
@@ -147,8 +150,10 @@ class OpDef {
     info_.has_side_effects = true;
     return *this;
   }
-  OpDef& RunsAs(std::string_view type) {
+  OpDef& RunsAs(std::string_view type,
+                bool (*condition)(const OpDesc&) = nullptr) {
     info_.runs_as = type;
+    info_.runs_as_if = condition;
     return *this;
   }
   OpDef& Internal() {
@@ -211,6 +216,8 @@ class PADDLE_OPS_API OpRegistry {
 
   // Null if there is no such type.
   const OpInfo* Find(std::string_view type) const;
+  // What the operator runs as. Throws kUnsupported if its type is not here.
+  const OpInfo& Resolve(const OpDesc& op) const;
   // By ascending type.
   std::vector<const OpInfo*> List() const;
   // The program's operator types that are not here, in ascending order.
@@ -220,6 +227,13 @@ class PADDLE_OPS_API OpRegistry {
   mutable std::mutex mutex_;
   std::map<std::string, OpInfo, std::less<>> ops_;
 };
+
+// The rule of most operators: one `<type>_grad` with the same attributes, whose
+// slots are connected by their names. `X` and `Out` are the operator's own, and
+// `X@GRAD` and `Out@GRAD` their gradients.
+PADDLE_OPS_API std::vector<OpDesc> ByGradOperator(const OpDesc& forward);
+// The rule of an operator whose results are integers or bools, or are random.
+PADDLE_OPS_API std::vector<OpDesc> NoGradient(const OpDesc& forward);
 
 }  // namespace paddle_ops
 

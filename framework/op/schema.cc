@@ -30,6 +30,11 @@ Schema::BlockField& Schema::Block(std::string_view name, SubBlock& field) {
   return blocks_.emplace_back(BlockField{name, &field});
 }
 
+void Schema::DropOutputs() {
+  for (const OutputSlot& slot : outputs_) Unused({slot.name});
+  outputs_.clear();
+}
+
 Schema::AttrField& Schema::AddAttr(std::string_view name, void* field,
                                    decltype(AttrField::read) read,
                                    decltype(AttrField::print) print) {

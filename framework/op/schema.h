@@ -60,6 +60,15 @@ class PADDLE_OPS_API Schema {
       reusable.push_back(&input);
       return *this;
     }
+    OutputSlot& Alias(std::string_view other) {
+      alias = other;
+      return *this;
+    }
+    // It is connected only if some operator of the program reads it.
+    OutputSlot& IfRead() {
+      optional = if_read = true;
+      return *this;
+    }
     // Its shape depends on data: the kernel gives it, through Resize().
     OutputSlot& Dynamic() {
       dynamic = true;
@@ -72,6 +81,8 @@ class PADDLE_OPS_API Schema {
     std::vector<const Input*> reusable;
     bool optional = false;
     bool dynamic = false;
+    bool if_read = false;
+    std::string_view alias;
   };
 
   struct AttrField {
@@ -121,6 +132,9 @@ class PADDLE_OPS_API Schema {
   OutputSlot& Out(std::string_view name, Output& field);
   OutputSlot& Out(std::string_view name, Outputs& field);
   BlockField& Block(std::string_view name, SubBlock& field);
+  // For a gradient that shares its operator's description: the outputs so far
+  // become Unused() inputs.
+  void DropOutputs();
 
   // The field's value is the default. T is any type that Attribute can Read().
   // A program may give any numeric attribute as tensors; the field is then set

@@ -22,13 +22,11 @@ const Strings* FindSlot(const SlotMap& slots, std::string_view name) {
 
 class Binder final : public BindContext {
  public:
-  Binder(const OpDesc& desc, int64_t version,
-         FunctionRef<const VarDesc*(const std::string&)> declared)
-      : desc_(desc), version_(version), declared_(declared) {}
+  Binder(const OpDesc& desc, const BindEnvironment& environment)
+      : desc_(desc), environment_(environment) {}
 
   BoundOp Bind(OpDesc& canonical) {
-    const OpInfo* info = OpRegistry::Global().Find(desc_.type);
-    if (!info->runs_as.empty()) info = OpRegistry::Global().Find(info->runs_as);
+    const OpInfo* info = &OpRegistry::Global().Resolve(desc_);
     bound_.info = info;
     bound_.op = info->clone(info->prototype.get());
     bound_.has_kernels = !info->kernels.empty();
@@ -53,10 +51,11 @@ class Binder final : public BindContext {
 
   const OpDesc& desc() const override { return desc_; }
   bool IsOlderThan(int major, int minor) const override {
-    return version_ > 0 && version_ < major * 1'000'000 + minor * 1'000;
+    const int64_t version = environment_.program_version;
+    return version > 0 && version < major * 1'000'000 + minor * 1'000;
   }
   const VarDesc* Declared(const std::string& name) const override {
-    return declared_(name);
+    return environment_.declared(name);
   }
   Input AddInput(std::string_view slot, const std::string& name) override {
     bound_.inputs.push_back({name, slot});
@@ -70,22 +69,24 @@ class Binder final : public BindContext {
     bound_.blocks[block.index].private_names.push_back(name);
   }
   Input TakeTensorAttr(std::string_view name) override {
-    if (std::erase_if(bound_.tensor_attrs,
-                      [&](const BoundOp::TensorAttr& attr) {
-                        return attr.name == name;
-                      }) == 0)
-      return {};
+    if (!ForgetTensorAttr(name)) return {};
     return AddInput(name, canonical_.Attr<std::string>(name, ""));
   }
   void DropAttr(std::string_view name) override {
     canonical_.attrs.erase(std::string(name));
-    std::erase_if(bound_.tensor_attrs, [&](const BoundOp::TensorAttr& attr) {
-      return attr.name == name;
-    });
+    ForgetTensorAttr(name);
   }
   void RunOnVariables() override { bound_.has_kernels = false; }
 
  private:
+  // Returns whether there was one.
+  bool ForgetTensorAttr(std::string_view name) {
+    return std::erase_if(bound_.tensor_attrs,
+                         [&](const BoundOp::TensorAttr& attr) {
+                           return attr.name == name;
+                         }) > 0;
+  }
+
   void RejectUnknownInputs() const {
     for (const auto& entry : desc_.inputs) {
       const std::string& name = entry.first;
@@ -131,8 +132,12 @@ class Binder final : public BindContext {
 
   void BindOutput(const Schema::OutputSlot& slot) {
     const Strings* names = FindSlot(desc_.outputs, slot.name);
+    if (names == nullptr && !slot.alias.empty())
+      names = FindSlot(desc_.outputs, slot.alias);
     CheckCount(slot, names, "output");
-    if (names == nullptr) return;
+    if (names == nullptr ||
+        (slot.if_read && !environment_.is_read(names->front())))
+      return;
     canonical_.outputs.emplace(slot.name, *names);
     for (const std::string& name : *names) {
       (slot.single != nullptr ? *slot.single : slot.list->emplace_back()) =
@@ -198,8 +203,7 @@ class Binder final : public BindContext {
   }
 
   const OpDesc& desc_;
-  int64_t version_;
-  FunctionRef<const VarDesc*(const std::string&)> declared_;
+  const BindEnvironment& environment_;
   Schema schema_;
   BoundOp bound_;
   OpDesc canonical_;
@@ -207,9 +211,8 @@ class Binder final : public BindContext {
 
 }  // namespace
 
-BoundOp BindOp(OpDesc& desc, int64_t program_version,
-               FunctionRef<const VarDesc*(const std::string&)> declared) {
-  return Binder(desc, program_version, declared).Bind(desc);
+BoundOp BindOp(OpDesc& desc, const BindEnvironment& environment) {
+  return Binder(desc, environment).Bind(desc);
 }
 
 void AppendElements(const Tensor& tensor, Attribute& attribute) {

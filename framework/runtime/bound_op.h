@@ -49,11 +49,18 @@ struct BoundOp {
   bool has_kernels = false;
 };
 
+// What binding needs to know of the program.
+struct BindEnvironment {
+  int64_t program_version;
+  // Null if no block declares it.
+  FunctionRef<const VarDesc*(const std::string&)> declared;
+  FunctionRef<bool(const std::string&)> is_read;
+};
+
 // Binds `desc`, whose type must be registered, and rewrites it to the one form
 // that passes see: no aliases, no slots or attributes that the schema ignores,
 // and every tensor-valued attribute as Attribute::FromVariables.
-BoundOp BindOp(OpDesc& desc, int64_t program_version,
-               FunctionRef<const VarDesc*(const std::string&)> declared);
+BoundOp BindOp(OpDesc& desc, const BindEnvironment& environment);
 
 // Appends the tensor's elements to the numbers of `attribute`.
 void AppendElements(const Tensor& tensor, Attribute& attribute);

@@ -25,14 +25,6 @@ class LocatedError : public Error {
   using Error::Error;
 };
 
-// Kernels loop over the other dims of an empty tensor, and size tables by them.
-void RequireRoomToWalk(const TensorMeta& meta) {
-  if (meta.numel() > 0) return;
-  int64_t count = 1;
-  for (const int64_t dim : meta.shape()) count *= std::max<int64_t>(dim, 1);
-  RequireMemory(count, SizeOf(meta.dtype()));
-}
-
 }  // namespace
 
 struct Frame::StepState {
@@ -243,7 +235,7 @@ void Frame::Specialize(const Step& step, StepState& state) {
            "' was given no dtype and shape");
     }
   }
-  for (const TensorMeta& meta : state.output_metas) RequireRoomToWalk(meta);
+
   DType dtype = context.kernel_dtype();
   if (dtype == DType::kUndefined) {
     dtype = data_inputs > 0        ? state.inputs[0]->dtype()

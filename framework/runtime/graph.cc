@@ -1,5 +1,6 @@
 #include "paddle_ops/framework/runtime/graph.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -53,6 +54,10 @@ Graph::Graph(Program program) : program_(std::move(program)) {
   for (const BlockDesc& block : program_.blocks) {
     budget_ +=
         2 * static_cast<int64_t>(1 + block.ops.size() + block.vars.size());
+    for (const OpDesc& op : block.ops) {
+      for (const auto& [slot, names] : op.inputs)
+        read_names_.insert(names.begin(), names.end());
+    }
     for (const VarDesc& var : block.vars) {
       all_names_.insert(var.name);
       if (var.persistable && !root_.names.contains(var.name))
@@ -118,12 +123,17 @@ void Graph::Build(Region& region, const Strings& private_names, int depth) {
 void Graph::Connect(Node& node) {
   Region& region = *node.region;
   try {
-    node.bound = BindOp(node.desc, program_.version,
-                        [&](const std::string& name) -> const VarDesc* {
-                          if (name.empty()) return nullptr;
-                          const Value& value = Resolve(region, name);
-                          return value.declared ? &value.desc : nullptr;
-                        });
+    const auto declared = [&](const std::string& name) -> const VarDesc* {
+      if (name.empty()) return nullptr;
+      const Value& value = Resolve(region, name);
+      return value.declared ? &value.desc : nullptr;
+    };
+    // A name that a pass made up stands for one that is read.
+    const auto is_read = [&](const std::string& name) {
+      return read_names_.contains(name) ||
+             read_names_.contains(name.substr(0, name.find('#')));
+    };
+    node.bound = BindOp(node.desc, {program_.version, declared, is_read});
     Require(node.bound.has_kernels || node.bound.tensor_attrs.empty(),
             "its attributes cannot be tensors");
   } catch (const Error& error) {
@@ -190,6 +200,13 @@ void Graph::Remove(Node& node) {
   node.removed = true;
   for (Value* value : node.inputs) std::erase(value->readers, &node);
   for (Value* value : node.outputs) std::erase(value->writers, &node);
+}
+
+bool Graph::HasGradients() {
+  const std::vector<Node*> nodes = Nodes();
+  return std::any_of(nodes.begin(), nodes.end(), [](const Node* node) {
+    return node->type().ends_with("_grad");
+  });
 }
 
 std::vector<Node*> Graph::Nodes() {

@@ -106,6 +106,9 @@ class Graph {
   // Every node that is not removed; those of a sub-block follow its owner.
   std::vector<Node*> Nodes();
 
+  // Whether there is a backward pass.
+  bool HasGradients();
+
   // What `name` means in `region`.
   Value& Resolve(Region& region, const std::string& name);
   // A variable of `region` under a name like `hint` that nothing else has.
@@ -123,6 +126,8 @@ class Graph {
   Region root_;
   std::deque<Value> values_;
   std::unordered_set<std::string> all_names_;
+  // By the program as it was given.
+  std::unordered_set<std::string> read_names_;
   int64_t budget_ = 0;
 };
 

@@ -14,10 +14,13 @@ namespace paddle_ops {
 class Rewriter {
  public:
   Rewriter(Graph& graph, bool for_device)
-      : graph_(graph), for_device_(for_device) {}
+      : graph_(graph),
+        for_device_(for_device),
+        has_gradients_(graph.HasGradients()) {}
 
   Graph& graph() { return graph_; }
   bool for_device() const { return for_device_; }
+  bool has_gradients() const { return has_gradients_; }
   // In every block, in order. It also visits what is inserted further on.
   void ForEachPureNode(FunctionRef<void(Node&)> visit);
 
@@ -50,6 +53,7 @@ class Rewriter {
  private:
   Graph& graph_;
   bool for_device_;
+  bool has_gradients_;
 };
 
 }  // namespace paddle_ops

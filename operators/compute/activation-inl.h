@@ -109,27 +109,48 @@ HWY_INLINE Floats Tanh(Floats x) {
                         hn::CopySignToAbs(far, x));
 }
 
-// relu(x) - |x| Q(|x|), with the normal tail Q from Abramowitz and
-// Stegun 26.2.17.
-HWY_INLINE Floats Gelu(Floats x) {
-  const Floats magnitude = AtMost(Splat(14), hn::Abs(x));
+inline constexpr float kDensity = 0.39894228F;  // 1 / sqrt(2 pi)
+
+// The normal tail Q(m) over Bell(m), from Abramowitz and Stegun 26.2.17.
+HWY_INLINE Floats TailOverBell(Floats magnitude) {
   const Floats t =
       hn::Div(Splat(1), hn::MulAdd(magnitude, Splat(0.2316419F), Splat(1)));
-  constexpr float kDensity = 0.39894228F;  // 1 / sqrt(2 pi)
   Floats series = hn::MulAdd(t, Splat(kDensity * 1.330274429F),
                              Splat(kDensity * -1.821255978F));
   series = hn::MulAdd(series, t, Splat(kDensity * 1.781477937F));
   series = hn::MulAdd(series, t, Splat(kDensity * -0.356563782F));
   series = hn::MulAdd(series, t, Splat(kDensity * 0.319381530F));
-  const Floats bell = Exp(hn::Mul(hn::Mul(magnitude, magnitude), Splat(-0.5F)));
-  return hn::NegMulAdd(hn::Mul(hn::Mul(series, t), magnitude), bell, Relu(x));
+  return hn::Mul(series, t);
 }
 
+HWY_INLINE Floats Bell(Floats x) {
+  return Exp(hn::Mul(hn::Mul(x, x), Splat(-0.5F)));
+}
+
+// relu(x) - |x| Q(|x|).
+HWY_INLINE Floats Gelu(Floats x) {
+  const Floats magnitude = AtMost(Splat(14), hn::Abs(x));
+  return hn::NegMulAdd(hn::Mul(TailOverBell(magnitude), magnitude),
+                       Bell(magnitude), Relu(x));
+}
+
+// The slopes at x and at -x add up to 1.
+HWY_INLINE Floats GeluSlope(Floats x) {
+  const Floats magnitude = AtMost(Splat(14), hn::Abs(x));
+  const Floats below = hn::Mul(
+      hn::NegMulAdd(magnitude, Splat(kDensity), TailOverBell(magnitude)),
+      Bell(magnitude));
+  return hn::IfThenElse(hn::Lt(x, Zeros()), below, hn::Sub(Splat(1), below));
+}
+
+inline constexpr float kGeluTanhFactor = 1.59576912F;  // 2 sqrt(2 / pi)
+inline constexpr float kGeluTanhCubic = 0.044715F;
+
 HWY_INLINE Floats GeluTanh(Floats x) {
-  constexpr float kFactor = 1.59576912F;  // 2 sqrt(2 / pi)
   return SigmoidGated(
-      x, hn::Mul(x, hn::MulAdd(hn::Mul(x, x), Splat(kFactor * 0.044715F),
-                               Splat(kFactor))));
+      x, hn::Mul(x, hn::MulAdd(hn::Mul(x, x),
+                               Splat(kGeluTanhFactor * kGeluTanhCubic),
+                               Splat(kGeluTanhFactor))));
 }
 
 // Applies an activation for which IsPiecewise() holds to a tile in registers.

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "paddle_ops/operators/compute/conv2d_grad.h"
 #include "paddle_ops/operators/compute/gemm.h"
 #include "paddle_ops/platform/error.h"
 
@@ -35,7 +36,39 @@ void ForEachTap(const ConvShape& shape, const Visit& visit) {
   }
 }
 
+// Of one group of one image. Cells in the padding are left as they are.
+template <class T>
+void Unfold(const ConvShape& shape, const T* in, T* columns, ThreadPool& pool) {
+  pool.ParallelFor(
+      shape.in_channels / shape.groups, [&](int64_t channel, int /*worker*/) {
+        const T* from = in + channel * shape.in_pixels();
+        T* to = columns + channel * shape.taps() * shape.out_pixels();
+        ForEachTap(shape, [&](int64_t index, int64_t pixel) {
+          to[index] = from[pixel];
+        });
+      });
+}
+
 }  // namespace
+
+template <class T>
+void GeneralFilterGrad(const ConvShape& shape, const T* in, const T* out_grad,
+                       T* filter_grad, ThreadPool& pool) {
+  const int64_t inputs = shape.in_channels / shape.groups;
+  const MatMulSize size{shape.out_channels / shape.groups, shape.out_pixels(),
+                        inputs * shape.taps(), false, true};
+  RequireMemory(CheckedMul(size.depth, size.columns), sizeof(T));
+  std::vector<T> columns(size.depth * size.columns);
+  std::vector<T> share(size.rows * size.columns);
+  std::fill_n(filter_grad, shape.groups * share.size(), T{0});
+  for (int64_t i = 0; i < shape.batch * shape.groups; ++i) {
+    Unfold(shape, in + i * inputs * shape.in_pixels(), columns.data(), pool);
+    MatMul(size, out_grad + i * size.rows * size.depth, columns.data(),
+           share.data(), pool);
+    T* to = filter_grad + i % shape.groups * share.size();
+    for (const T value : share) *to++ += value;
+  }
+}
 
 template <class T>
 void GeneralConv(const ConvShape& shape, const T* in, const T* filter, T* out,
@@ -45,13 +78,7 @@ void GeneralConv(const ConvShape& shape, const T* in, const T* filter, T* out,
                         inputs * shape.taps(), shape.out_pixels()};
   std::vector<T> columns(CheckedMul(size.depth, size.columns));
   for (int64_t i = 0; i < shape.batch * shape.groups; ++i) {
-    pool.ParallelFor(inputs, [&](int64_t channel, int /*worker*/) {
-      const T* from = in + (i * inputs + channel) * shape.in_pixels();
-      T* to = columns.data() + channel * shape.taps() * size.columns;
-      ForEachTap(shape, [&](int64_t index, int64_t pixel) {
-        to[index] = from[pixel];
-      });
-    });
+    Unfold(shape, in + i * inputs * shape.in_pixels(), columns.data(), pool);
     MatMul(size, filter + i % shape.groups * size.rows * size.depth,
            columns.data(), out + i * size.rows * size.columns, pool);
   }
@@ -60,9 +87,7 @@ void GeneralConv(const ConvShape& shape, const T* in, const T* filter, T* out,
 template <class T>
 void GeneralTransposedConv(const ConvShape& shape, const T* in, const T* filter,
                            T* out, ThreadPool& pool) {
-  ConvShape forward = shape;
-  for (ConvAxis* axis : {&forward.depth, &forward.height, &forward.width})
-    std::swap(axis->in, axis->out);
+  const ConvShape forward = Reversed(shape);
   const int64_t outputs = shape.out_channels / shape.groups;
   const MatMulSize size{outputs * shape.taps(),
                         shape.in_channels / shape.groups, shape.in_pixels(),
@@ -82,6 +107,10 @@ void GeneralTransposedConv(const ConvShape& shape, const T* in, const T* filter,
   }
 }
 
+template void GeneralFilterGrad(const ConvShape&, const float*, const float*,
+                                float*, ThreadPool&);
+template void GeneralFilterGrad(const ConvShape&, const double*, const double*,
+                                double*, ThreadPool&);
 template void GeneralConv(const ConvShape&, const float*, const float*, float*,
                           ThreadPool&);
 template void GeneralConv(const ConvShape&, const double*, const double*,

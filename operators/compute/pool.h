@@ -32,6 +32,12 @@ void Pool(const PoolShape& shape, const float* in, float* out,
 void Pool(const PoolShape& shape, const double* in, double* out,
           ThreadPool& pool);
 
+// For float and double. A maximum's gradient goes to the first cell that has
+// it.
+template <class T>
+void PoolGrad(const PoolShape& shape, const T* in, const T* out,
+              const T* out_grad, T* in_grad, ThreadPool& pool);
+
 }  // namespace paddle_ops::compute
 
 #endif  // PADDLE_OPS_OPERATORS_COMPUTE_POOL_H_

@@ -5,6 +5,7 @@
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/control_flow/variables.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
 
 namespace paddle_ops {
 namespace {
@@ -59,7 +60,7 @@ struct ReadFromArray {
   void Run(ScopeContext& c) const {
     const int64_t i = ReadIndex(c, index);
     const TensorArray& array = ReadArray(c, x);
-    if (i < std::ssize(array)) {
+    if (i < std::ssize(array) && (array[i].has_value() || !like)) {
       WriteTensor(c, out, array[i]);
     } else if (like) {
       const auto& model = c.Get<Tensor>(like);
@@ -81,15 +82,16 @@ struct IndexArray {
     s.In("I", index);
     s.Out("Out", out);
   }
-  void Run(ScopeContext& c) const {
+  int64_t Position(ScopeContext& c) const {
     const Ints indices = c.Get<Tensor>(index).ToVector<int64_t>();
-    const TensorArray& array = ReadArray(c, x);
-    Require(indices.size() == 1 && indices[0] >= -std::ssize(array) &&
-                indices[0] < std::ssize(array),
-            "index ", indices, " is out of range for an array of ",
-            array.size());
-    WriteTensor(c, out,
-                array[indices[0] < 0 ? indices[0] + array.size() : indices[0]]);
+    const int64_t size = std::ssize(ReadArray(c, x));
+    Require(indices.size() == 1 && indices[0] >= -size && indices[0] < size,
+            "index ", indices, " is out of range for an array of ", size);
+    return indices[0] < 0 ? indices[0] + size : indices[0];
+  }
+  void Run(ScopeContext& c) const {
+    const int64_t i = Position(c);
+    WriteTensor(c, out, ReadArray(c, x)[i]);
   }
 };
 
@@ -157,23 +159,91 @@ struct ArrayToTensor {
   }
 };
 
+// The array's earlier value has the same gradient, but for the element written.
+struct WriteToArrayGrad {
+  Input array_grad;
+  Input index;
+  Output x_grad;
+  Output earlier_grad;
+
+  void Describe(Schema& s) {
+    s.In("Out@GRAD", array_grad);
+    s.In("I", index);
+    s.Out("X@GRAD", x_grad).Optional();
+    s.Out("Out@GRAD", earlier_grad).Optional();
+  }
+  void Run(ScopeContext& c) const {
+    const int64_t i = ReadIndex(c, index);
+    TensorArray grads = ReadArray(c, array_grad);
+    if (i < std::ssize(grads) && grads[i].has_value())
+      c.Set(x_grad, std::exchange(grads[i], {}));
+    while (!grads.empty() && !grads.back().has_value()) grads.pop_back();
+    c.Set(earlier_grad, std::move(grads));
+  }
+};
+
+std::vector<OpDesc> ReadFromArrayGradient(const OpDesc& forward) {
+  return {
+      {"write_to_array",
+       {{"X", {GradName(forward.Output("Out"))}}, {"I", {forward.Input("I")}}},
+       {{"Out", {GradName(forward.Input("X"))}}}}};
+}
+
+struct IndexArrayGrad : GradSlotsOf<IndexArray> {
+  void Run(ScopeContext& c) const {
+    TensorArray grads(Position(c) + 1);
+    if (c.Read(out_grad).has_value()) grads.back() = c.Get<Tensor>(out_grad);
+    c.Set(x_grad, std::move(grads));
+  }
+};
+
+struct ArrayToTensorGrad : GradSlotsOf<ArrayToTensor> {
+  void Run(ScopeContext& c) const {
+    if (!c.Read(out_grad).has_value()) return;
+    const Tensor whole = c.Get<Tensor>(out_grad);
+    const auto rows = static_cast<size_t>(
+        whole.shape().Product(0, NormalizeAxis(axis, whole.rank())));
+    const auto* from = static_cast<const std::byte*>(whole.raw_data());
+    TensorArray grads;
+    size_t taken = 0;
+    for (const Tensor& part : ReadArray(c, x)) {
+      Tensor& grad = grads.emplace_back(whole.dtype(), part.shape());
+      Require(taken + grad.bytes() <= whole.bytes(),
+              "the gradient is smaller than the array");
+      if (rows == 0) continue;
+      c.device().Copy2D(grad.mutable_raw_data(), grad.bytes() / rows,
+                        from + taken / rows, whole.bytes() / rows,
+                        grad.bytes() / rows, rows);
+      taken += grad.bytes();
+    }
+    c.Set(x_grad, std::move(grads));
+  }
+};
+
 }  // namespace
 
 void RegisterArray(OpRegistry& r) {
   r.Add(OpDef<CreateArray>("create_array", "Out is an empty tensor array."));
-  r.Add(OpDef<WriteToArray>(
-      "write_to_array", "Copies X to Out[I], growing the array as needed."));
+  r.Add(OpDef<WriteToArray>("write_to_array",
+                            "Copies X to Out[I], growing the array as needed.")
+            .Gradient(ByGradOperator));
+  r.Add(GradDef<WriteToArrayGrad>("write_to_array"));
   r.Add(OpDef<ReadFromArray>("read_from_array",
                              "Copies X[I] to Out. Past the end, Out is left "
-                             "alone, or becomes zeros like X_W."));
+                             "alone, or becomes zeros like X_W.")
+            .Gradient(ReadFromArrayGradient));
   r.Add(OpDef<IndexArray>(
-      "slice_array_dense",
-      "Copies X[I] to Out. A negative index counts from the end."));
+            "slice_array_dense",
+            "Copies X[I] to Out. A negative index counts from the end.")
+            .Gradient(ByGradOperator));
+  r.Add(GradDef<IndexArrayGrad>("slice_array_dense"));
   r.Add(OpDef<ArrayLength>("lod_array_length",
-                           "Out is the length of the array, gaps included."));
-  r.Add(
-      OpDef<ArrayToTensor>("tensor_array_to_tensor",
-                           "Concatenates or stacks the elements of an array."));
+                           "Out is the length of the array, gaps included.")
+            .Gradient(NoGradient));
+  r.Add(OpDef<ArrayToTensor>("tensor_array_to_tensor",
+                             "Concatenates or stacks the elements of an array.")
+            .Gradient(ByGradOperator));
+  r.Add(GradDef<ArrayToTensorGrad>("tensor_array_to_tensor"));
 }
 
 }  // namespace paddle_ops

@@ -2,6 +2,7 @@
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/control_flow/variables.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
 
 namespace paddle_ops {
 namespace {
@@ -54,7 +55,8 @@ struct Port {
 
 void RegisterAssign(OpRegistry& r) {
   r.Add(OpDef<Assign>("assign", "Out is a copy of X, which may be of any kind.")
-            .AnyDTypeAndPlace());
+            .AnyDTypeAndPlace()
+            .Gradient(ByItself));
   r.Add(OpDef<Assign>("rnn_memory_helper", "Runs as assign.")
             .AnyDTypeAndPlace()
             .RunsAs("assign"));

@@ -3,6 +3,7 @@
 #ifndef PADDLE_OPS_OPERATORS_MATH_ACTIVATION_RULES_H_
 #define PADDLE_OPS_OPERATORS_MATH_ACTIVATION_RULES_H_
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -40,6 +41,24 @@ inline void SetActivation(OpDesc& fused,
 
 // Whether each element of Out depends only on the same element of X.
 bool IsUnaryOperator(std::string_view type);
+// Null unless it takes floats to floats.
+GradientRule UnaryGradient(std::string_view type);
+
+using UnaryParams = std::array<double, 3>;
+struct UnaryRule;
+
+// The attributes of a unary operator, which its gradient has too.
+struct UnaryAttrs {
+  UnaryAttrs() = default;
+  // With their defaults. The type must be a unary operator.
+  explicit UnaryAttrs(std::string_view type);
+
+  void Describe(Schema& s);
+  std::optional<compute::Activation> Vectorised() const;
+
+  const UnaryRule* rule = nullptr;
+  UnaryParams params{};
+};
 
 }  // namespace paddle_ops
 

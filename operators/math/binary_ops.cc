@@ -206,7 +206,8 @@ void RegisterBinary(OpRegistry& r) {
     for (const auto& [dtype, loop] : rule.loops.by_dtype)
       def.SharedKernel(dtype);
     if (rule.vectorised) def.AlsoOnDevice(device::kFloat);
-    r.Add(def);
+    r.Add(def.Gradient(rule.loops.gives_bool ? NoGradient
+                                             : BinaryGradient(rule.type)));
   }
 }
 

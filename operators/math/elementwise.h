@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "paddle_ops/framework/core/shape.h"
+#include "paddle_ops/framework/op.h"
 
 namespace paddle_ops {
 
@@ -13,6 +13,8 @@ void AlignOperands(Shape& x, Shape& y, int axis);
 
 // Whether the type takes X and Y, which broadcast, and `axis`.
 bool IsBinaryOperator(std::string_view type);
+// Null unless it takes floats to floats.
+GradientRule BinaryGradient(std::string_view type);
 
 }  // namespace paddle_ops
 

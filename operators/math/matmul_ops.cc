@@ -1,32 +1,18 @@
 #include <algorithm>
 #include <cstdint>
-#include <memory>
 #include <numeric>
 
 #include "paddle_ops/framework/op.h"
-#include "paddle_ops/operators/compute/binary.h"
 #include "paddle_ops/operators/compute/gemm.h"
 #include "paddle_ops/operators/compute/vendor.h"
 #include "paddle_ops/operators/device/dispatch.h"
-#include "paddle_ops/operators/math/activation_rules.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
+#include "paddle_ops/operators/math/products.h"
 #include "paddle_ops/operators/math/scalar_math.h"
-#include "paddle_ops/operators/nn/residual.h"
 #include "paddle_ops/operators/tensor/broadcast.h"
 
 namespace paddle_ops {
 namespace {
-
-// By the device's kernel, the vendor's or ours.
-template <class T>
-void Product(KernelContext& c, const compute::MatMulSize& size, const T* a,
-             const T* b, T* out) {
-  if constexpr (std::is_same_v<T, float>) {
-    if (c.on_device()) return device::MatMul(c, {size, a, b, out});
-    if (c.vendor() != nullptr && size.rows * size.depth * size.columns > 0)
-      return c.vendor()->MatMul(size, a, b, out, c.pool().size());
-  }
-  compute::MatMul(size, a, b, out, c.pool());
-}
 
 struct MatMul {
   struct Plan {
@@ -122,20 +108,6 @@ struct MatMul {
   }
 };
 
-// The leading dims of `x`, then `columns`. It sets `size`.
-Shape FlattenedProduct(const TensorMeta& x, int row_dims, int64_t depth,
-                       const Shape& columns, compute::MatMulSize& size) {
-  Require(row_dims >= 0 && row_dims < x.rank(),
-          "x_num_col_dims is out of range for rank ", x.rank());
-  size = {x.shape().Product(0, row_dims), x.shape().Product(row_dims, x.rank()),
-          columns.NumElements()};
-  Require(size.depth == depth, "the inner dims differ: ", size.depth, " and ",
-          depth);
-  Shape shape = x.shape().Slice(0, row_dims);
-  for (const int64_t dim : columns) shape.push_back(dim);
-  return shape;
-}
-
 struct Mul {
   Input x;
   Input y;
@@ -167,88 +139,6 @@ struct Mul {
   template <class T>
   void Run(KernelContext& c, const compute::MatMulSize& size) const {
     Product(c, size, c.Read<T>(x), c.Read<T>(y), c.Write<T>(out));
-  }
-};
-
-struct FusedLinear {
-  struct Plan {
-    compute::MatMulSize size;
-    ResidualPlan residual;
-  };
-
-  Input x;
-  Input weight;
-  Input bias;
-  Input residual;
-  Output out;
-  int x_num_col_dims = -1;
-  bool transpose_weight = false;
-  compute::Activation activation;
-  std::shared_ptr<const compute::PackedMatrix> packed;
-
-  void Describe(Schema& s) {
-    s.In("X", x);
-    s.In("Weight", weight);
-    s.In("Bias", bias).Optional();
-    s.In("Residual", residual).Optional();
-    s.Out("Out", out);
-    s.Attr("x_num_col_dims", x_num_col_dims);
-    s.Attr("transpose_weight", transpose_weight);
-    DescribeActivation(s, activation);
-  }
-  std::shared_ptr<const compute::PackedMatrix> Pack(const TensorMeta& meta,
-                                                    const float* data) const {
-    const int64_t depth = meta.dim(transpose_weight ? 1 : 0);
-    const int64_t columns = meta.dim(transpose_weight ? 0 : 1);
-    return std::make_shared<compute::PackedMatrix>(
-        data, depth, columns, transpose_weight ? 1 : columns,
-        transpose_weight ? depth : 1);
-  }
-  void Prepare(PrepareContext& c) {
-    const Tensor* constant = c.Constant(weight);
-    if (constant == nullptr || c.vendor() != nullptr || constant->rank() != 2 ||
-        constant->dtype() != DType::kFloat32)
-      return;
-    packed = Pack(*constant, constant->data<float>());
-    c.Release(weight);
-  }
-  Plan Infer(InferContext& c) const {
-    c.RequireRank(weight, 2, "Weight");
-    c.RequireSameDType(x, weight);
-    Plan plan;
-    const Shape shape = FlattenedProduct(
-        c[x], x_num_col_dims < 0 ? c[x].rank() - 1 : x_num_col_dims,
-        c[weight].dim(transpose_weight ? 1 : 0),
-        {c[weight].dim(transpose_weight ? 0 : 1)}, plan.size);
-    Require(!bias || c[bias].numel() == plan.size.columns,
-            "Bias must have one value for each column");
-    plan.residual = PlanResidual(c, shape, residual);
-    c.Set(out, DType::kFloat32, plan.residual.result, x);
-    c.SetFlops(2 * static_cast<double>(shape.NumElements()) *
-               static_cast<double>(plan.size.depth));
-    return plan;
-  }
-  void Run(KernelContext& c, const Plan& plan) const {
-    if (c.on_device() || c.vendor() != nullptr) {
-      compute::MatMulSize size = plan.size;
-      size.transpose_b = transpose_weight;
-      return RunThenFinish(
-          c, plan.residual,
-          {c.Read<float>(bias), c.Read<float>(residual), activation},
-          {size.rows, size.columns}, out, [&](float* product) {
-            Product(c, size, c.Read<float>(x), c.Read<float>(weight), product);
-          });
-    }
-    const auto unpacked =
-        packed ? nullptr : Pack(c[weight], c.Read<float>(weight));
-    RunWithResidual(c, plan.residual,
-                    {c.Read<float>(bias), c.Read<float>(residual), activation},
-                    out,
-                    [&](const compute::Epilogue& epilogue, float* product) {
-                      compute::Gemm(c.Read<float>(x), plan.size.rows,
-                                    packed ? *packed : *unpacked, epilogue,
-                                    product, c.pool());
-                    });
   }
 };
 
@@ -284,30 +174,117 @@ struct Dot {
   }
 };
 
+// For any of the products above: each gradient is again a product.
+template <class Forward>
+struct ProductGrad : GradOf<Forward> {
+  using GradOf<Forward>::GradOf;
+
+  Output y_grad;
+
+  void Describe(Schema& s) {
+    GradOf<Forward>::Describe(s).Optional();
+    s.Out("Y@GRAD", y_grad).Optional();
+  }
+  MatMul::Plan Infer(InferContext& c) const {
+    MatMul::Plan plan;
+    if constexpr (std::is_same_v<Forward, Dot>) {
+      GradOf<Forward>::Infer(c);
+      const Shape rows{c[this->out_grad].numel()};
+      plan = {{1, c[this->x].dim(-1), 1}, BroadcastLoop(rows, rows, rows)};
+    } else {
+      plan = {GradOf<Forward>::Infer(c)};
+    }
+    c.Set(y_grad, c[this->y]);
+    c.RequireHostUnless(plan.batches.size() == 1 && Alpha() == 1);
+    c.SetFlops(2 * static_cast<double>(c[this->out_grad].numel()) *
+               static_cast<double>(plan.size.depth) *
+               (this->x_grad && y_grad ? 2 : 1));
+    return plan;
+  }
+  float Alpha() const {
+    if constexpr (std::is_same_v<Forward, MatMul>) return this->alpha;
+    return 1;
+  }
+
+  // `side` is 1 for X and 2 for Y, as in the plan's batches.
+  template <class T>
+  void RunSide(KernelContext& c, const MatMul::Plan& plan, int side,
+               Output grad) const {
+    const auto& [rows, depth, columns, transpose_a, transpose_b] = plan.size;
+    const std::array cells = {rows * columns, rows * depth, depth * columns};
+    T* result = c.Write<T>(grad);
+    if (c[grad].numel() == 0 || c[this->out_grad].numel() == 0) {
+      Zeroed<T>(c, grad);
+      return;
+    }
+    const compute::MatMulSize size =
+        side == 1 ? (transpose_a ? compute::MatMulSize{depth, columns, rows,
+                                                       transpose_b, true}
+                                 : compute::MatMulSize{rows, columns, depth,
+                                                       false, !transpose_b})
+        : transpose_b
+            ? compute::MatMulSize{columns, rows, depth, true, transpose_a}
+            : compute::MatMulSize{depth, rows, columns, !transpose_a, false};
+    const bool grad_is_left = side == 1 ? !transpose_a : transpose_b;
+    const T* other = c.Read<T>(side == 1 ? this->y : this->x);
+    const auto multiply = [&](const auto& at, T* to) {
+      const T* a = c.Read<T>(this->out_grad) + at[0] * cells[0];
+      const T* b = other + at[3 - side] * cells[3 - side];
+      Product(c, size, grad_is_left ? a : b, grad_is_left ? b : a, to);
+    };
+    const int64_t batches = plan.batches.size();
+    if (c[grad].numel() / cells[side] == batches) {
+      c.pool().ParallelRanges(
+          batches, c.vendor() != nullptr ? batches : 1,
+          [&](int64_t begin, int64_t end) {
+            plan.batches.ForEach(begin, end, [&](const auto& at) {
+              multiply(at, result + at[side] * cells[side]);
+            });
+          });
+    } else {
+      Zeroed<T>(c, grad);
+      T* share = c.Scratch<T>(cells[side]);
+      plan.batches.ForEach(0, batches, [&](const auto& at) {
+        multiply(at, share);
+        T* to = result + at[side] * cells[side];
+        std::transform(to, to + cells[side], share, to, Add<T>);
+      });
+    }
+    for (int64_t i = 0; Alpha() != 1 && i < c[grad].numel(); ++i)
+      result[i] *= Alpha();
+  }
+  template <class T>
+  void Run(KernelContext& c, const MatMul::Plan& plan) const {
+    if (this->x_grad) RunSide<T>(c, plan, 1, this->x_grad);
+    if (y_grad) RunSide<T>(c, plan, 2, y_grad);
+  }
+};
+
+template <class Op>
+void AddProduct(OpRegistry& r, const char* type, const char* summary,
+                Op op = {}) {
+  r.Add(OpDef<Op>(type, summary, op)
+            .Kernels(kNumbers)
+            .AlsoOnDevice(device::kFloat)
+            .Gradient(ByGradOperator));
+  r.Add(GradDef(type, ProductGrad<Op>(op))
+            .Kernels(kFloats)
+            .AlsoOnDevice(device::kFloat));
+}
+
 }  // namespace
 
 void RegisterMatmul(OpRegistry& r) {
-  r.Add(OpDef<MatMul>("matmul", "alpha X Y, with batch dims that broadcast.",
-                      {true})
-            .Kernels(kNumbers)
-            .AlsoOnDevice(device::kFloat));
-  r.Add(OpDef<MatMul>("matmul_v2", "X Y, with batch dims that broadcast.")
-            .Kernels(kNumbers)
-            .AlsoOnDevice(device::kFloat));
-  r.Add(OpDef<MatMul>("bmm", "X Y for each batch.")
-            .Kernels(kNumbers)
-            .AlsoOnDevice(device::kFloat));
-  r.Add(OpDef<Mul>("mul", "The product of X and Y, each flattened to a matrix.")
-            .Kernels(kNumbers)
-            .AlsoOnDevice(device::kFloat));
-  r.Add(OpDef<Dot>("dot", "Inner products along the last dim.")
-            .Kernels(kNumbers));
-  r.Add(OpDef<FusedLinear>(
-            "fused_linear",
-            "activation(X Weight + Bias + Residual) post_scale + post_shift.")
-            .SharedKernel(DType::kFloat32)
-            .AlsoOnDevice(device::kFloat)
-            .Internal());
+  AddProduct<MatMul>(r, "matmul", "alpha X Y, with batch dims that broadcast.",
+                     {true});
+  AddProduct<MatMul>(r, "matmul_v2", "X Y, with batch dims that broadcast.");
+  AddProduct<MatMul>(r, "bmm", "X Y for each batch.");
+  AddProduct<Mul>(r, "mul",
+                  "The product of X and Y, each flattened to a matrix.");
+  AddWithGradient(
+      r,
+      OpDef<Dot>("dot", "Inner products along the last dim.").Kernels(kNumbers),
+      ProductGrad<Dot>());
 }
 
 }  // namespace paddle_ops

@@ -1,84 +1,19 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <optional>
 #include <type_traits>
 #include <utility>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/device/dispatch.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
 #include "paddle_ops/operators/math/axis_split.h"
+#include "paddle_ops/operators/math/reduction.h"
 #include "paddle_ops/operators/math/scalar_math.h"
-#include "paddle_ops/operators/tensor/broadcast.h"
 
 namespace paddle_ops {
 namespace {
-
-struct Reduction {
-  struct Plan {
-    compute::StridedLoop<2> walk;  // Over the input and the result.
-    int64_t count = 1;             // Inputs for each result.
-    // Set if the reduced axes are neighbours.
-    std::optional<compute::AxisSplit> split;
-  };
-
-  Input x;
-  Output out;
-  Ints axes = {0};
-  bool keep_dim = false;
-  bool reduce_all = false;
-  bool scalar = false;
-
-  void Describe(Schema& s) {
-    s.In("X", x);
-    s.Out("Out", out);
-    s.Attr("dim", axes).Alias("axis");
-    s.Attr("keep_dim", keep_dim).Alias("keepdim");
-    s.Attr("reduce_all", reduce_all).Alias("asvector");
-  }
-  void Bind(BindContext& c) { scalar = c.DeclaresScalar("Out"); }
-  Plan InferAs(InferContext& c, DType dtype) const {
-    const Shape& whole = c[x].shape();
-    std::array<bool, Shape::kMaxRank> reduced{};
-    reduced.fill(reduce_all || axes.empty());
-    for (size_t i = 0; i < axes.size() && !reduce_all; ++i)
-      reduced[NormalizeAxis(axes[i], std::max(whole.rank(), 1))] = true;
-    Shape kept = whole;
-    Shape shape;
-    Plan plan{.split = compute::AxisSplit()};
-    for (int i = 0; i < whole.rank(); ++i) {
-      if (reduced[i]) plan.count *= std::exchange(kept[i], 1);
-      if (!reduced[i] || keep_dim) shape.push_back(kept[i]);
-      if (!plan.split || whole[i] == 1) continue;
-      compute::AxisSplit& split = *plan.split;
-      (reduced[i]          ? split.extent
-       : split.extent == 1 ? split.outer
-                           : split.inner) *= whole[i];
-      if (reduced[i] && split.inner != 1) plan.split.reset();
-    }
-    TensorMeta meta(dtype, shape.rank() == 0 && whole.rank() > 0 && !scalar
-                               ? Shape{1}
-                               : shape);
-    if (!reduced[0]) meta.ShareLod(c[x]);
-    c.Set(out, meta);
-    plan.walk = BroadcastLoop(whole, kept);
-    return plan;
-  }
-
-  template <class T, class Total, class Combine>
-  Total* Accumulate(KernelContext& c, const Plan& plan, Total first,
-                    const Combine& combine) const {
-    auto* totals = c.Scratch<Total>(c[out].numel());
-    std::fill_n(totals, c[out].numel(), first);
-    const T* in = c.Read<T>(x);
-    plan.walk.ForEach(0, plan.walk.size(), [&](const auto& at) {
-      totals[at[1]] = combine(totals[at[1]], static_cast<Total>(in[at[0]]));
-    });
-    return totals;
-  }
-};
 
 struct Reduce : Reduction {
   enum class Kind { kSum, kMean, kProduct, kMax, kMin, kAny, kAll };
@@ -257,34 +192,12 @@ struct Cumsum {
   }
 };
 
-struct Sum {
-  Inputs x;
-  Output out;
-
-  void Describe(Schema& s) {
-    s.In("X", x);
-    s.Out("Out", out);
-  }
-  void Infer(InferContext& c) const {
-    // Empty inputs are left out.
-    const Input first = *std::max_element(
-        x.begin(), x.end(),
-        [&](Input a, Input b) { return c[a].numel() < c[b].numel(); });
-    for (const Input term : x) {
-      c.RequireSameDType(first, term);
-      Require(c[term].numel() == 0 || c[term].shape() == c[first].shape() ||
-                  c[first].numel() == 1,
-              "the inputs must have the same shape");
-    }
-    c.Set(out, c[first]);
-  }
+// The same sums from the other end.
+struct CumsumGrad : GradOf<Cumsum> {
   template <class T>
-  void Run(KernelContext& c) const {
-    T* total = c.Write<T>(out);
-    c.device().Fill(total, c[out].numel(), T{0});
-    for (const Input term : x)
-      std::transform(total, total + c[term].numel(), c.Read<T>(term), total,
-                     Add<T>);
+  void Run(KernelContext& c, const compute::AxisSplit& split) const {
+    Cumsum{out_grad, x_grad, axis, flatten, exclusive, !reverse}.Run<T>(c,
+                                                                        split);
   }
 };
 
@@ -298,7 +211,8 @@ void RegisterReduce(OpRegistry& r) {
                              " over the axes in dim, or over all. A full "
                              "reduction has the declared rank, 0 or 1."),
                       op);
-    def.Kernels(kEveryType);
+    def.Kernels(kEveryType)
+        .Gradient(op.kind < kAny ? ByGradOperator : NoGradient);
     r.Add(op.kind <= kMean ? def.AlsoOnDevice(device::kFloat) : def);
   };
   add("reduce_sum", "The sum", Reduce(kSum));
@@ -312,16 +226,19 @@ void RegisterReduce(OpRegistry& r) {
   add("reduce_any", "Whether any is true", Reduce(kAny));
   add("reduce_all", "Whether each is true", Reduce(kAll));
   r.Add(OpDef<PNorm>("p_norm", "The vector norm of order porder.", PNorm())
-            .Kernels(kFloats));
+            .Kernels(kFloats)
+            .Gradient(ByGradOperator));
   r.Add(
       OpDef<PNorm>("frobenius_norm", "The root of the sum of squares.", PNorm())
-          .Kernels(kFloats));
+          .Kernels(kFloats)
+          .Gradient(ByGradOperator));
   r.Add(OpDef<LogSumExp>("logsumexp", "log(sum(exp(x))), without overflow.")
-            .Kernels(kFloats));
-  r.Add(
-      OpDef<Cumsum>("cumsum", "Running sums along an axis.").Kernels(kNumbers));
-  r.Add(OpDef<Sum>("sum", "The sum of tensors of one shape.")
-            .Kernels(Types<int32_t, int64_t, Half, float, double>()));
+            .Kernels(kFloats)
+            .Gradient(ByGradOperator));
+  AddWithGradient(
+      r,
+      OpDef<Cumsum>("cumsum", "Running sums along an axis.").Kernels(kNumbers),
+      CumsumGrad());
 }
 
 }  // namespace paddle_ops

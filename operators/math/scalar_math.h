@@ -95,6 +95,11 @@ T Round(T x, double decimals, bool half_to_even) {
   return decimals < 0 ? rounded * unit : rounded / unit;
 }
 
+inline double Sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
+inline double Softplus(double x, double beta, double threshold) {
+  return beta * x > threshold ? x : std::log1p(std::exp(beta * x)) / beta;
+}
+
 // These two give NaN if either operand is NaN.
 template <class T>
 T Maximum(T a, T b) {

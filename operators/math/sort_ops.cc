@@ -207,9 +207,11 @@ void RegisterSort(OpRegistry& r) {
   constexpr Types<uint8_t, int16_t, int32_t, int64_t, Half, float, double>
       kOrdered;
   r.Add(OpDef<ArgExtreme>("arg_max", "The index of the first maximum.")
-            .Kernels(kOrdered));
+            .Kernels(kOrdered)
+            .Gradient(NoGradient));
   r.Add(OpDef<ArgExtreme>("arg_min", "The index of the first minimum.", {false})
-            .Kernels(kOrdered));
+            .Kernels(kOrdered)
+            .Gradient(NoGradient));
   for (const char* type : {"top_k", "top_k_v2"}) {
     r.Add(OpDef<Sort>(
               type,

@@ -19,14 +19,12 @@
 #include "paddle_ops/operators/math/scalar_math.h"
 
 namespace paddle_ops {
-namespace {
 
 using compute::Activation;
-using Kind = compute::ActivationKind;
-using Params = std::array<double, 3>;
-using Loop = void (*)(const Params&, const void* in, void* out, int64_t count);
 
-struct Rule {
+struct UnaryRule {
+  using Loop = void (*)(const UnaryParams&, const void* in, void* out,
+                        int64_t count);
   struct Attr {
     std::string_view name;
     double fallback = 0;
@@ -42,8 +40,14 @@ struct Rule {
   std::string_view summary;
   Loops loops;
   std::vector<Attr> attrs;
-  std::optional<Activation> (*vectorised)(const Params&) = nullptr;
+  std::optional<Activation> (*vectorised)(const UnaryParams&) = nullptr;
 };
+
+namespace {
+
+using Kind = compute::ActivationKind;
+using Params = UnaryParams;
+using Rule = UnaryRule;
 
 template <class F, class T, class Number = T>
 void Map(const Params& params, const void* in, void* out, int64_t count) {
@@ -79,10 +83,6 @@ std::optional<Activation> Plain(const Params& p) {
   return Activation{kKind, static_cast<float>(p[0]), static_cast<float>(p[1])};
 }
 
-double Sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
-double Softplus(double x, double beta, double threshold) {
-  return beta * x > threshold ? x : std::log1p(std::exp(beta * x)) / beta;
-}
 // NaN passes through, and `high` wins if the bounds cross.
 template <class T>
 T Clamp(T x, double low, double high) {
@@ -223,25 +223,19 @@ const Rule* FindRule(std::string_view type) {
   return found == Rules().end() ? nullptr : &*found;
 }
 
-struct Unary {
+struct Unary : UnaryAttrs {
   struct Plan {
-    Loop loop = nullptr;
+    Rule::Loop loop = nullptr;
     std::optional<Activation> activation;
   };
 
-  const Rule* rule = nullptr;
-  Params params{};
   Input x;
   Output out;
 
   void Describe(Schema& s) {
     s.In("X", x);
     s.Out("Out", out).MayReuse(x);
-    for (size_t i = 0; i < rule->attrs.size(); ++i) {
-      Schema::AttrField& attr = s.Attr(rule->attrs[i].name, params[i]);
-      if (!rule->attrs[i].tensor_slot.empty())
-        attr.From({rule->attrs[i].tensor_slot});
-    }
+    UnaryAttrs::Describe(s);
   }
   void Bind(BindContext& c) {
     if (rule->type == "round" && c.IsAtLeast(3, 1)) params[1] = 1;
@@ -259,8 +253,7 @@ struct Unary {
     for (const auto& [dtype, loop] : rule->loops.by_dtype) {
       if (dtype == c[x].dtype()) plan.loop = loop;
     }
-    if (c[x].dtype() == DType::kFloat32 && rule->vectorised != nullptr)
-      plan.activation = rule->vectorised(params);
+    if (c[x].dtype() == DType::kFloat32) plan.activation = Vectorised();
     c.RequireHostUnless(plan.activation.has_value());
     return plan;
   }
@@ -287,6 +280,23 @@ struct Unary {
 
 }  // namespace
 
+UnaryAttrs::UnaryAttrs(std::string_view type) : rule(FindRule(type)) {
+  for (size_t i = 0; i < rule->attrs.size(); ++i)
+    params[i] = rule->attrs[i].fallback;
+}
+
+void UnaryAttrs::Describe(Schema& s) {
+  for (size_t i = 0; i < rule->attrs.size(); ++i) {
+    Schema::AttrField& attr = s.Attr(rule->attrs[i].name, params[i]);
+    if (!rule->attrs[i].tensor_slot.empty())
+      attr.From({rule->attrs[i].tensor_slot});
+  }
+}
+
+std::optional<Activation> UnaryAttrs::Vectorised() const {
+  return rule->vectorised != nullptr ? rule->vectorised(params) : std::nullopt;
+}
+
 std::optional<Activation> AsActivation(const OpDesc& desc) {
   const Rule* rule = FindRule(desc.type);
   if (rule == nullptr || rule->vectorised == nullptr) return std::nullopt;
@@ -302,11 +312,9 @@ bool IsUnaryOperator(std::string_view type) {
 
 void RegisterUnary(OpRegistry& r) {
   for (const Rule& rule : Rules()) {
-    Unary op{&rule};
-    for (size_t i = 0; i < rule.attrs.size(); ++i)
-      op.params[i] = rule.attrs[i].fallback;
     OpDef<Unary> def(rule.type, StrCat("For each element: ", rule.summary, "."),
-                     op);
+                     {UnaryAttrs(rule.type)});
+    def.Gradient(rule.loops.gives_bool ? NoGradient : UnaryGradient(rule.type));
     for (const auto& [dtype, loop] : rule.loops.by_dtype)
       def.SharedKernel(dtype);
     if (rule.vectorised != nullptr) def.AlsoOnDevice(device::kFloat);

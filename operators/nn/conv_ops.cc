@@ -16,6 +16,7 @@ namespace paddle_ops {
 namespace {
 
 using compute::ConvShape;
+using compute::SwapLastTwoAxes;
 
 struct ConvBase {
   ConvGeometry geometry;
@@ -79,15 +80,6 @@ struct ConvBase {
   }
 };
 
-template <class T>
-void SwapLastTwoAxes(const T* in, int64_t batch, int64_t rows, int64_t columns,
-                     T* out) {
-  for (int64_t i = 0; i < batch * rows; ++i) {
-    for (int64_t j = 0; j < columns; ++j)
-      out[(i / rows * columns + j) * rows + i % rows] = in[i * columns + j];
-  }
-}
-
 struct Conv : ConvBase {
   void Describe(Schema& s) {
     DescribeOperands(s);
@@ -137,7 +129,8 @@ struct FusedConv : ConvBase {
   bool gives_channels_last = true;
 
   void Describe(Schema& s) {
-    DescribeOperands(s).MayReuse(residual);
+    Schema::OutputSlot& result = DescribeOperands(s);
+    if (!geometry.transposed) result.MayReuse(residual);
     s.In("Bias", bias).Optional();
     s.In("Residual", residual).Optional();
 
@@ -190,7 +183,7 @@ void RegisterConv(OpRegistry& r) {
             ? "Transposed convolution. Filter is [in, out / groups, ...]."
             : "Convolution. Filter is [out, in / groups, ...].";
     OpDef<Conv> def(type, summary, {{{rank, transposed}}});
-    def.Kernels(kFloats);
+    def.Kernels(kFloats).Gradient(ByGradOperator);
     r.Add(rank == 2 ? def.AlsoOnDevice(device::kFloat).PrefersDevice() : def);
   };
   add("conv2d", 2, false);

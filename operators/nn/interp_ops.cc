@@ -8,6 +8,7 @@
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/resize.h"
 #include "paddle_ops/operators/device/dispatch.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
 #include "paddle_ops/operators/nn/window.h"
 
 namespace paddle_ops {
@@ -108,22 +109,26 @@ struct Interp {
     compute::ResizeShape plan{
         layout.channels_last() ? shape[0] : shape[0] * channels,
         layout.channels_last() ? channels : 1};
+    const auto factor = [&](int i) {
+      return scale.empty()
+                 ? 0
+                 : static_cast<float>(scale[scale.size() == 1 ? 0 : i]);
+    };
     for (int i = 0; i < rank; ++i) {
       int64_t& extent = shape[layout.first_spatial_axis() + i];
       const int64_t in = extent;
-      const float factor =
-          scale.empty() ? 0
-                        : static_cast<float>(scale[scale.size() == 1 ? 0 : i]);
       extent = !size.empty() ? size[i]
-               : factor > 0
-                   ? ConvertElement<int64_t>(static_cast<float>(in) * factor)
+               : factor(i) > 0
+                   ? ConvertElement<int64_t>(static_cast<float>(in) * factor(i))
                    : attr_size[3 - rank + i];
       Require(in > 0 && extent > 0 && extent <= (1 << 26),
               "cannot resize an extent of ", in, " to ", extent);
-      RequireMemory(extent, sizeof(int64_t));
-      plan.axes[3 - rank + i] = Taps(in, extent, factor);
     }
     c.Set(out, c[x].dtype(), shape, x);
+    for (int i = 0; i < rank; ++i) {
+      const int axis = layout.first_spatial_axis() + i;
+      plan.axes[3 - rank + i] = Taps(c[x].dim(axis), shape[axis], factor(i));
+    }
     return plan;
   }
   void RunOnDevice(KernelContext& c, const compute::ResizeShape& plan) const {
@@ -160,6 +165,46 @@ struct Interp {
   }
 };
 
+struct InterpGrad : GradOf<Interp> {
+  using GradOf::GradOf;
+
+  // Undoes one axis at a time, from the first.
+  template <class T>
+  void Run(KernelContext& c, const compute::ResizeShape& plan) const {
+    if (c[out_grad].shape() == c[x].shape())
+      return c.device().Copy(c.Write<T>(x_grad), c.Read<T>(out_grad),
+                             c[x].bytes());
+    Tensor from = c.tensor(out_grad);
+    int64_t outer = plan.images;
+    for (int i = 0; i < 3; ++i) {
+      const compute::ResizeAxis& axis = plan.axes[i];
+      int64_t inner = plan.channels;
+      for (int later = i + 1; later < 3; ++later)
+        inner *= plan.axes[later].out();
+      if (axis.in > 1 || axis.out() > 1) {
+        Tensor to(kDTypeOf<T>, {outer, axis.in, inner});
+        c.pool().ParallelRanges(
+            outer, 1,
+            [&, source = from.data<T>(), target = to.mutable_data<T>()](
+                int64_t begin, int64_t end) {
+              for (int64_t line = begin; line < end; ++line) {
+                for (int64_t tap = 0; tap < std::ssize(axis.indices); ++tap) {
+                  const T* a =
+                      source + (line * axis.out() + tap / axis.taps) * inner;
+                  T* b = target + (line * axis.in + axis.indices[tap]) * inner;
+                  for (int64_t k = 0; k < inner; ++k)
+                    b[k] += a[k] * axis.weights[tap];
+                }
+              }
+            });
+        from = std::move(to);
+      }
+      outer *= axis.in;
+    }
+    c.device().Copy(c.Write<T>(x_grad), from.data<T>(), c[x].bytes());
+  }
+};
+
 }  // namespace
 
 void RegisterInterp(OpRegistry& r) {
@@ -170,13 +215,15 @@ void RegisterInterp(OpRegistry& r) {
                                      {"trilinear", kLinear},
                                      {"bicubic", kCubic}}) {
     for (const bool is_v2 : {false, true}) {
-      r.Add(
+      AddWithGradient(
+          r,
           OpDef<Interp>(StrCat(name, "_interp", is_v2 ? "_v2" : ""),
                         "Resizes to size, or else by scale, or else to "
                         "out_d, out_h and out_w.",
                         {method, is_v2})
               .Kernels(Types<uint8_t, int32_t, int64_t, Half, float, double>())
-              .AlsoOnDevice(device::kFloat));
+              .AlsoOnDevice(device::kFloat),
+          InterpGrad({method, is_v2}));
     }
   }
 }

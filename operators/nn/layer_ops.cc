@@ -1,4 +1,4 @@
-// Softmax, dropout and PReLU.
+// Softmax and PReLU.
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +8,7 @@
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/device/dispatch.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
 #include "paddle_ops/operators/math/axis_split.h"
 #include "paddle_ops/operators/nn/window.h"
 #include "paddle_ops/operators/tensor/broadcast.h"
@@ -59,40 +60,31 @@ struct Softmax {
   }
 };
 
-struct Dropout {
-  Input x;
-  Output out;
-  float probability = 0.5F;
-  bool upscales_in_training = false;
-  bool is_test = false;
+// Here `x` holds the result.
+struct SoftmaxGrad : GradOf<Softmax> {
+  using GradOf::GradOf;
 
   void Describe(Schema& s) {
-    s.In("X", x);
-    s.Unused({"Seed"});
-    s.Out("Out", out).MayReuse(x);
-    s.Attr("dropout_prob", probability);
-    s.Choice("dropout_implementation", upscales_in_training,
-             {"downgrade_in_infer", "upscale_in_train"});
-    s.Attr("is_test", is_test);
-  }
-  void Infer(InferContext& c) const {
-    if (!is_test && probability != 0)
-      Fail(ErrorCode::kUnsupported,
-           "dropout in training mode is not supported; export the model in "
-           "eval mode");
-    c.Set(out, c[x]);
+    s.In("Out", x);
+    s.In("Out@GRAD", out_grad);
+    s.Out("X@GRAD", x_grad).MayReuse(out_grad);
+    s.Attr("axis", axis);
   }
   template <class T>
-  void Run(KernelContext& c) const {
-    const MathType<T> factor = upscales_in_training ? 1 : 1 - probability;
-    if (c.on_device())
-      return device::Of(c).Launch(
-          c[x].numel(),
-          device::ActivationJob{{.post_scale = static_cast<float>(factor)},
-                                c.Read<float>(x),
-                                c.Write<float>(out)});
-    std::transform(c.Read<T>(x), c.Read<T>(x) + c[x].numel(), c.Write<T>(out),
-                   [&](T value) { return static_cast<T>(value * factor); });
+  void Run(KernelContext& c, const compute::AxisSplit& split) const {
+    const T* result = c.Read<T>(x);
+    const T* from = c.Read<T>(out_grad);
+    T* to = c.Write<T>(x_grad);
+    ForEachLine(split, [&](int64_t first, int64_t /*line*/) {
+      const int64_t end = first + split.extent * split.inner;
+      double sum = 0;
+      for (int64_t at = first; at < end; at += split.inner)
+        sum += takes_log ? from[at] : from[at] * result[at];
+      for (int64_t at = first; at < end; at += split.inner)
+        to[at] =
+            static_cast<T>(takes_log ? from[at] - std::exp(result[at]) * sum
+                                     : (from[at] - sum) * result[at]);
+    });
   }
 };
 
@@ -135,23 +127,52 @@ struct PRelu {
   }
 };
 
+struct PReluGrad : GradOf<PRelu> {
+  Output alpha_grad;
+
+  void Describe(Schema& s) {
+    GradOf::Describe(s).Optional();
+    s.Out("Alpha@GRAD", alpha_grad).Optional();
+  }
+  compute::StridedLoop<2> Infer(InferContext& c) const {
+    c.Set(alpha_grad, c[alpha]);
+    return GradOf::Infer(c);
+  }
+  template <class T>
+  void Run(KernelContext& c, const compute::StridedLoop<2>& walk) const {
+    walk.ForEach(0, walk.size(),
+                 [in = c.Read<T>(x), slopes = c.Read<T>(alpha),
+                  from = c.Read<T>(out_grad), by_x = c.Write<T>(x_grad),
+                  by_alpha = Zeroed<T>(c, alpha_grad)](const auto& at) {
+                   if (by_x != nullptr)
+                     by_x[at[0]] =
+                         from[at[0]] * (in[at[0]] > 0 ? 1 : slopes[at[1]]);
+                   if (by_alpha != nullptr)
+                     by_alpha[at[1]] += from[at[0]] * std::min<T>(in[at[0]], 0);
+                 });
+  }
+};
+
 }  // namespace
 
 void RegisterLayer(OpRegistry& r) {
-  r.Add(OpDef<Softmax>("softmax", "exp(x) over its sum along an axis.")
-            .Kernels(kFloats)
-            .AlsoOnDevice(device::kFloat));
-  r.Add(OpDef<Softmax>("log_softmax", "The logarithm of softmax.", {true})
-            .Kernels(kFloats));
-  r.Add(OpDef<Dropout>("dropout",
-                       "In test mode: X, times 1 - dropout_prob unless it "
-                       "upscales in training.")
-            .Kernels(kFloatsAndHalf)
-            .AlsoOnDevice(device::kFloat));
-  r.Add(OpDef<PRelu>("prelu",
-                     "x < 0 ? Alpha x : x, with one slope, or one for each "
-                     "channel or element.")
-            .Kernels(kFloats));
+  AddWithGradient(
+      r,
+      OpDef<Softmax>("softmax", "exp(x) over its sum along an axis.")
+          .Kernels(kFloats)
+          .AlsoOnDevice(device::kFloat),
+      SoftmaxGrad());
+  AddWithGradient(
+      r,
+      OpDef<Softmax>("log_softmax", "The logarithm of softmax.", {true})
+          .Kernels(kFloats),
+      SoftmaxGrad({true}));
+  AddWithGradient(r,
+                  OpDef<PRelu>("prelu",
+                               "x < 0 ? Alpha x : x, with one slope, or one "
+                               "for each channel or element.")
+                      .Kernels(kFloats),
+                  PReluGrad());
 }
 
 }  // namespace paddle_ops

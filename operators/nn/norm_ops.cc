@@ -1,14 +1,12 @@
 #include <cmath>
 #include <cstdint>
-#include <initializer_list>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/device/dispatch.h"
-#include "paddle_ops/operators/math/axis_split.h"
-#include "paddle_ops/operators/nn/window.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
+#include "paddle_ops/operators/nn/channel_norm.h"
 
 namespace paddle_ops {
 namespace {
@@ -31,113 +29,6 @@ std::pair<double, double> Moments(const T* data, int64_t runs, int64_t stride,
             return (value - mean) * (value - mean);
           })};
 }
-
-// Normalisations that end in out = x * factor[channel] + shift[channel].
-struct ChannelNorm {
-  Input x;
-  Input scale;
-  Input bias;
-  Output y;
-  DataLayout layout;
-  float epsilon = 1e-5F;
-
-  void Describe(Schema& s, std::string_view output = "Y") {
-    s.In("X", x);
-    s.In("Scale", scale).Optional();
-    s.In("Bias", bias).Optional();
-    s.Out(output, y).MayReuse(x);
-    layout.Describe(s, "data_layout");
-  }
-  AxisSplit InferWith(InferContext& c,
-                      std::initializer_list<Input> others) const {
-    Require(c[x].rank() >= 2, "X must have rank 2 or more");
-    const AxisSplit split =
-        SplitAtAxis(c[x].shape(), layout.channel_axis(c[x].rank()));
-    for (const auto& inputs : {others, {scale, bias}}) {
-      for (const Input input : inputs)
-        Require(!input || c[input].numel() == split.extent,
-                "each parameter must have one value for each of ", split.extent,
-                " channels");
-    }
-    c.Set(y, c[x]);
-    return split;
-  }
-  void ApplyOnDevice(KernelContext& c, const AxisSplit& split, Input mean,
-                     Input variance) const {
-    device::Of(c).Launch(c[x].numel(),
-                         device::ChannelNormJob{
-                             split, c.Read<float>(x), c.Read<float>(mean),
-                             c.Read<float>(variance), c.Read<float>(scale),
-                             c.Read<float>(bias), epsilon, c.Write<float>(y)});
-  }
-
-  // moments(channel) gives the mean and the variance for the outer indices
-  // [first, last).
-  template <class T>
-  void Apply(KernelContext& c, const AxisSplit& split, int64_t first,
-             int64_t last,
-             FunctionRef<std::pair<double, double>(int64_t)> moments,
-             double floor) const {
-    T* factors = c.Scratch<T>(3 * split.extent);
-    T* means = factors + split.extent;
-    T* shifts = means + split.extent;
-    for (int64_t k = 0; k < split.extent; ++k) {
-      const auto [mean, variance] = moments(k);
-      factors[k] = static_cast<T>((scale ? c.Read<T>(scale)[k] : 1) /
-                                  std::sqrt(variance + floor));
-      means[k] = static_cast<T>(mean);
-      shifts[k] = bias ? c.Read<T>(bias)[k] : 0;
-    }
-    const T* in = c.Read<T>(x);
-    T* out = c.Write<T>(y);
-    for (int64_t outer = first, at = first * split.extent * split.inner;
-         outer < last; ++outer) {
-      for (int64_t k = 0; k < split.extent; ++k) {
-        for (const int64_t end = at + split.inner; at < end; ++at)
-          out[at] = (in[at] - means[k]) * factors[k] + shifts[k];
-      }
-    }
-  }
-};
-
-struct BatchNorm : ChannelNorm {
-  Input mean;
-  Input variance;
-  bool is_test = false;
-  bool use_global_stats = false;
-  bool trainable_statistics = false;
-
-  void Describe(Schema& s) {
-    ChannelNorm::Describe(s);
-    s.In("Mean", mean);
-    s.In("Variance", variance);
-    s.Unused({"MomentumTensor"});
-    s.Attr("epsilon", epsilon);
-    s.Attr("is_test", is_test);
-    s.Attr("use_global_stats", use_global_stats);
-    s.Attr("trainable_statistics", trainable_statistics);
-  }
-  bool uses_stored() const {
-    return use_global_stats || (is_test && !trainable_statistics);
-  }
-  AxisSplit Infer(InferContext& c) const {
-    c.RequireHostUnless(uses_stored());
-    return InferWith(c, {mean, variance});
-  }
-  template <class T>
-  void Run(KernelContext& c, const AxisSplit& split) const {
-    if (c.on_device()) return ApplyOnDevice(c, split, mean, variance);
-    Apply<T>(
-        c, split, 0, split.outer,
-        [&](int64_t k) -> std::pair<double, double> {
-          if (uses_stored())
-            return {c.Read<T>(mean)[k], c.Read<T>(variance)[k]};
-          return Moments(c.Read<T>(x) + k * split.inner, split.outer,
-                         split.extent * split.inner, split.inner);
-        },
-        epsilon);
-  }
-};
 
 struct AffineChannel : ChannelNorm {
   void Describe(Schema& s) { ChannelNorm::Describe(s, "Out"); }
@@ -238,6 +129,90 @@ struct LayerNorm {
   }
 };
 
+// For layer, group and instance norm. Each sample is `runs` rows of the split,
+// and is normalised in groups of `size` channels.
+template <class Forward>
+struct NormGrad : Forward {
+  Input y_grad;
+  Output x_grad;
+  Output scale_grad;
+  Output bias_grad;
+
+  void Describe(Schema& s) {
+    Forward::Describe(s);
+    s.DropOutputs();
+    s.In("Y@GRAD", y_grad);
+    s.Unused({"Mean", "Variance", "SavedMean", "SavedVariance"});
+    s.Out("X@GRAD", x_grad).Optional();
+    s.Out("Scale@GRAD", scale_grad).Optional();
+    s.Out("Bias@GRAD", bias_grad).Optional();
+  }
+  AxisSplit Infer(InferContext& c) const {
+    const AxisSplit split = Forward::Infer(c);
+    const TensorMeta& in = c[this->x];
+    RequireGradientOf(c[y_grad], in);
+    c.Set(x_grad, in);
+    c.Set(scale_grad, in.dtype(),
+          this->scale ? c[this->scale].shape() : Shape{split.extent});
+    c.Set(bias_grad, in.dtype(),
+          this->bias ? c[this->bias].shape() : Shape{split.extent});
+    return split;
+  }
+  template <class T>
+  void Run(KernelContext& c, const AxisSplit& split) const {
+    T* by_scale = Zeroed<T>(c, scale_grad);
+    T* by_bias = Zeroed<T>(c, bias_grad);
+    if (c[this->x].numel() == 0) return;
+    int64_t runs = 1;
+    int64_t size = split.extent;
+    if constexpr (std::is_same_v<Forward, GroupNorm>) {
+      runs = split.outer / c[this->x].dim(0);
+      size = this->per_channel ? 1 : split.extent / this->groups;
+    }
+    const T* in = c.Read<T>(this->x);
+    const T* grads = c.Read<T>(y_grad);
+    const T* factors = c.Read<T>(this->scale);
+    T* to = c.Write<T>(x_grad);
+    const int64_t stride = split.extent * split.inner;
+    const int64_t per_sample = split.extent / size;
+    for (int64_t group = 0; group < split.outer / runs * per_sample; ++group) {
+      const int64_t channel = group % per_sample * size;
+      const int64_t first =
+          group / per_sample * runs * stride + channel * split.inner;
+      const auto moments =
+          Moments(in + first, runs, stride, size * split.inner);
+      const double inverse = 1 / std::sqrt(moments.second + this->epsilon);
+      // Calls visit(element, channel, its normalised value, that value's
+      // gradient).
+      const auto each = [&](const auto& visit) {
+        for (int64_t run = 0; run < runs; ++run) {
+          int64_t at = first + run * stride;
+          for (int64_t k = channel; k < channel + size; ++k) {
+            for (const int64_t end = at + split.inner; at < end; ++at)
+              visit(at, k, (in[at] - moments.first) * inverse,
+                    static_cast<double>(grads[at]) *
+                        (factors != nullptr ? factors[k] : 1));
+          }
+        }
+      };
+      double sum = 0;
+      double dot = 0;
+      each([&](int64_t at, int64_t k, double value, double grad) {
+        sum += grad;
+        dot += grad * value;
+        if (by_scale != nullptr)
+          by_scale[k] += static_cast<T>(grads[at] * value);
+        if (by_bias != nullptr) by_bias[k] += grads[at];
+      });
+      if (to == nullptr) continue;
+      const double share = 1 / static_cast<double>(runs * size * split.inner);
+      each([&](int64_t at, int64_t /*k*/, double value, double grad) {
+        to[at] = static_cast<T>((grad - (sum + value * dot) * share) * inverse);
+      });
+    }
+  }
+};
+
 struct DataNorm : ChannelNorm {
   Input batch_size;
   Input batch_sum;
@@ -284,29 +259,28 @@ struct DataNorm : ChannelNorm {
 }  // namespace
 
 void RegisterNorm(OpRegistry& r) {
-  r.Add(OpDef<BatchNorm>(
-            "batch_norm",
-            "Normalises each channel, by the stored statistics in test mode "
-            "and otherwise by the batch's. It never updates them.")
-            .Kernels(kFloats)
-            .AlsoOnDevice(device::kFloat));
-  r.Add(OpDef<BatchNorm>("sync_batch_norm", "Runs as batch_norm.")
-            .Kernels(kFloats)
-            .AlsoOnDevice(device::kFloat)
-            .RunsAs("batch_norm"));
   r.Add(OpDef<AffineChannel>("affine_channel", "X Scale + Bias, by channel.")
             .Kernels(kFloats)
             .AlsoOnDevice(device::kFloat));
-  r.Add(OpDef<GroupNorm>("group_norm",
-                         "Normalises each group of channels of each sample.")
-            .Kernels(kFloats));
-  r.Add(OpDef<GroupNorm>("instance_norm",
-                         "Normalises each channel of each sample.", {{}, true})
-            .Kernels(kFloats));
-  r.Add(OpDef<LayerNorm>("layer_norm",
-                         "Normalises over the dims from begin_norm_axis on.")
-            .Kernels(kFloats)
-            .AlsoOnDevice(device::kFloat));
+  AddWithGradient(
+      r,
+      OpDef<GroupNorm>("group_norm",
+                       "Normalises each group of channels of each sample.")
+          .Kernels(kFloats),
+      NormGrad<GroupNorm>());
+  AddWithGradient(
+      r,
+      OpDef<GroupNorm>("instance_norm",
+                       "Normalises each channel of each sample.", {{}, true})
+          .Kernels(kFloats),
+      NormGrad<GroupNorm>{{{}, true}});
+  AddWithGradient(
+      r,
+      OpDef<LayerNorm>("layer_norm",
+                       "Normalises over the dims from begin_norm_axis on.")
+          .Kernels(kFloats)
+          .AlsoOnDevice(device::kFloat),
+      NormGrad<LayerNorm>());
   r.Add(OpDef<DataNorm>("data_norm", "Normalises each column by stored sums.")
             .Kernels(kFloats));
 }

@@ -8,6 +8,7 @@
 #include "paddle_ops/operators/compute/pool.h"
 #include "paddle_ops/operators/compute/reduce.h"
 #include "paddle_ops/operators/device/dispatch.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
 #include "paddle_ops/operators/nn/window.h"
 
 namespace paddle_ops {
@@ -212,22 +213,67 @@ struct MaxPoolWithIndex : Pool {
   }
 };
 
+struct PoolGrad : GradOf<Pool> {
+  using GradOf::GradOf;
+
+  Input result;
+
+  void Describe(Schema& s) {
+    GradOf::Describe(s);
+    s.In("Out", result);
+  }
+  compute::PoolShape Infer(InferContext& c) const {
+    RequireGradientOf(c[out_grad], c[result]);
+    return GradOf::Infer(c);
+  }
+  template <class T>
+  void Run(KernelContext& c, const compute::PoolShape& plan) const {
+    compute::PoolGrad(plan, c.Read<T>(x), c.Read<T>(result),
+                      c.Read<T>(out_grad), c.Write<T>(x_grad), c.pool());
+  }
+};
+
+struct MaxPoolWithIndexGrad : GradOf<MaxPoolWithIndex> {
+  Input chosen;
+
+  void Describe(Schema& s) {
+    GradOf::Describe(s);
+    s.In("Mask", chosen);
+  }
+  template <class T>
+  void Run(KernelContext& c, const compute::PoolShape& plan) const {
+    RequireGradientOf(c[out_grad], c[chosen]);
+    T* to = Zeroed<T>(c, x_grad);
+    const int64_t plane = plan.in[1] * plan.in[2];
+    const auto cells =
+        static_cast<int64_t>(plan.windows[1].size() * plan.windows[2].size());
+    for (int64_t i = 0; i < c[chosen].numel(); ++i) {
+      const int64_t at = c.Read<int32_t>(chosen)[i];
+      Require(at < plane, "Mask is out of range");
+      if (at >= 0) to[i / cells * plane + at] += c.Read<T>(out_grad)[i];
+    }
+  }
+};
+
 }  // namespace
 
 void RegisterPool(OpRegistry& r) {
   constexpr const char* kSummary =
       "The maximum or the mean of each window. With adaptive, ksize is the "
       "output's size.";
-  r.Add(OpDef<Pool>("pool2d", kSummary)
-            .Kernels(kFloats)
-            .AlsoOnDevice(device::kFloat));
-  r.Add(OpDef<Pool>("pool3d", kSummary, {3})
-            .Kernels(kFloats)
-            .AlsoOnDevice(device::kFloat));
-  r.Add(OpDef<MaxPoolWithIndex>(
-            "max_pool2d_with_index",
-            "The maximum of each window, and its offset in the plane.")
-            .Kernels(kFloats));
+  for (const int rank : {2, 3})
+    AddWithGradient(r,
+                    OpDef<Pool>(StrCat("pool", rank, "d"), kSummary, {rank})
+                        .Kernels(kFloats)
+                        .AlsoOnDevice(device::kFloat),
+                    PoolGrad({rank}));
+  AddWithGradient(
+      r,
+      OpDef<MaxPoolWithIndex>(
+          "max_pool2d_with_index",
+          "The maximum of each window, and its offset in the plane.")
+          .Kernels(kFloats),
+      MaxPoolWithIndexGrad());
 }
 
 }  // namespace paddle_ops

@@ -77,6 +77,7 @@ bool RewriteBinary(Rewriter& rewriter, const Node& node, OpDesc& desc) {
 
 // Edits `desc` to work channels-last, and returns whether it can.
 bool Rewrite(Rewriter& rewriter, const Node& node, OpDesc& desc) {
+  if (desc.type.ends_with("_grad")) return false;
   if (IsBinaryOperator(desc.type)) return RewriteBinary(rewriter, node, desc);
   const std::string slot = desc.inputs.contains("X") ? "X" : "Input";
   if (!desc.inputs.contains(slot)) return false;
@@ -127,7 +128,11 @@ void SinkTransposesPast(Rewriter& rewriter, Node& node) {
   Graph& graph = rewriter.graph();
   if (node.type() == "shape") return RewriteShape(rewriter, node);
   OpDesc desc = node.desc;
-  if (!Rewrite(rewriter, node, desc)) return;
+  if (!Rewrite(rewriter, node, desc)) {
+    if (rewriter.has_gradients() && !rewriter.for_device())
+      SinkTransposesPastTraining(rewriter, node);
+    return;
+  }
   std::vector<OpDesc> restorers;
   if (!desc.type.starts_with("fused_conv2d")) {
     for (auto& [slot, names] : desc.outputs) {

@@ -74,6 +74,7 @@ class Chain {
     auto* data = scaled.mutable_data<float>();
     for (int64_t i = 0; i < scaled.numel() / run; ++i, data += run) {
       const auto factor = static_cast<float>(factors_[channel_of(i)]);
+      // A call for each element would take longer than the product.
       if (run == 1) {
         *data *= factor;
       } else {
@@ -112,11 +113,7 @@ class Chain {
     const OpDesc& desc = node.desc;
     const bool is_batch_norm = desc.type == "batch_norm";
     const auto layout = desc.Attr<std::string>("data_layout", "NCHW");
-    const bool uses_stored = !is_batch_norm ||
-                             desc.Attr("use_global_stats", false) ||
-                             (desc.Attr("is_test", false) &&
-                              !desc.Attr("trainable_statistics", false));
-    if (!uses_stored || node.inputs[0] != &result() ||
+    if (node.inputs[0] != &result() ||
         (is_conv_ ? layout != "NCHW" && layout != "AnyLayout" : rank_ != 2))
       return false;
     std::map<std::string_view, Reals> values = {
@@ -270,6 +267,7 @@ void FuseProducts(Rewriter& rewriter) {
     if (type == "conv2d" || type == "depthwise_conv2d" ||
         type == "conv2d_transpose" || type == "depthwise_conv2d_transpose") {
       FuseConv(rewriter, node);
+      if (!node.removed) SinkTransposesPast(rewriter, node);
     } else if (type == "mul" || type == "matmul" || type == "matmul_v2") {
       FuseLinear(rewriter, node);
     } else {

@@ -20,6 +20,10 @@ void FuseProducts(Rewriter& rewriter);
 void SinkTransposes(Rewriter& rewriter);
 void SinkTransposesPast(Rewriter& rewriter, Node& node);
 
+// The same for the operators of training, and for convolutions whose filters
+// change.
+void SinkTransposesPastTraining(Rewriter& rewriter, Node& node);
+
 // Their `axis` attributes.
 inline Ints ToChannelsFirst() { return {0, 3, 1, 2}; }
 inline Ints ToChannelsLast() { return {0, 2, 3, 1}; }

@@ -8,6 +8,7 @@
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/strided_copy.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
 #include "paddle_ops/operators/sequence/lod_tensor.h"
 
 namespace paddle_ops {
@@ -104,6 +105,51 @@ struct Cutting {
   }
 };
 
+struct ConcatGrad : Cutting {
+  Concat forward;
+
+  void Describe(Schema& s) {
+    s.In(forward.stacks ? "Y@GRAD" : "Out@GRAD", x);
+    s.In("X", forward.x).MetaOnly();
+    s.Out("X@GRAD", out);
+    s.Attr("axis", forward.axis).From({"AxisTensor"});
+  }
+  Rows Infer(InferContext& c) const {
+    Require(out.size() == forward.x.size(),
+            "there must be a gradient for each input");
+    Concat joining = forward;
+    joining.out = {0};
+    TensorMeta whole;
+    InferContext asked = c.WithOutputs(&whole);
+    const Rows rows = joining.Infer(asked);
+    RequireGradientOf(c[x], whole);
+    c.RequireSameDType(x, forward.x[0]);
+    for (size_t i = 0; i < out.size(); ++i) c.Set(out[i], c[forward.x[i]]);
+    return rows;
+  }
+};
+
+struct UnstackGrad : Concat {
+  void Describe(Schema& s) {
+    s.In("Y@GRAD", x);
+    s.Out("X@GRAD", out);
+    s.Attr("axis", axis);
+  }
+};
+
+// The gradient of cutting is joining.
+std::vector<OpDesc> JoinGradients(const OpDesc& forward) {
+  const bool stacks = forward.type != "split";
+  OpDesc join{stacks ? "stack" : "concat",
+              {},
+              {{stacks ? "Y" : "Out", {GradName(forward.Input("X"))}}}};
+  for (const std::string& part : forward.outputs.begin()->second)
+    join.inputs["X"].push_back(GradName(part));
+  if (const auto axis = forward.attrs.find("axis"); axis != forward.attrs.end())
+    join.attrs.insert(*axis);
+  return {join};
+}
+
 struct Split : Cutting {
   Ints sections;
   int64_t num = 0;
@@ -192,18 +238,26 @@ struct Meshgrid {
 
 void RegisterConcat(OpRegistry& r) {
   r.Add(OpDef<Concat>("concat", "Joins tensors along an axis.")
-            .AnyDTypeAndPlace());
+            .AnyDTypeAndPlace()
+            .Gradient(ByGradOperator));
+  r.Add(GradDef<ConcatGrad>("concat").AnyDTypeAndPlace());
   r.Add(OpDef<Concat>("stack", "Joins tensors along a new axis.", {true})
-            .AnyDTypeAndPlace());
+            .AnyDTypeAndPlace()
+            .Gradient(ByGradOperator));
+  r.Add(GradDef<ConcatGrad>("stack", {{}, {true}}).AnyDTypeAndPlace());
   r.Add(OpDef<Split>("split",
                      "Cuts X into num equal parts, or into sections, of which "
                      "one may be -1.")
-            .AnyDTypeAndPlace());
+            .AnyDTypeAndPlace()
+            .Gradient(JoinGradients));
   r.Add(OpDef<Unstack>("unstack", "One output for each index of an axis.")
-            .AnyDTypeAndPlace());
+            .AnyDTypeAndPlace()
+            .Gradient(ByGradOperator));
+  r.Add(GradDef<UnstackGrad>("unstack", {{true}}).AnyDTypeAndPlace());
   r.Add(OpDef<Unstack>("unbind", "One output for each index of an axis.",
                        {{}, "Out"})
-            .AnyDTypeAndPlace());
+            .AnyDTypeAndPlace()
+            .Gradient(JoinGradients));
   r.Add(OpDef<Meshgrid>("meshgrid",
                         "Each vector, repeated along the axes of the others.")
             .AnyDType());

@@ -5,8 +5,6 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
-#include <random>
-#include <span>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -349,41 +347,6 @@ struct Count {
   }
 };
 
-struct Random {
-  bool is_gaussian = false;
-  double first = -1;  // min or mean
-  double second = 1;  // max or std
-  Output out;
-  Ints shape;
-  DType dtype = DType::kFloat32;
-  int64_t seed = 0;
-
-  void Describe(Schema& s) {
-    s.Out("Out", out);
-    s.Attr("shape", shape).From({"ShapeTensor", "ShapeTensorList"});
-    s.Attr(is_gaussian ? "mean" : "min", first);
-    s.Attr(is_gaussian ? "std" : "max", second);
-    s.Attr("dtype", dtype);
-    s.Attr("seed", seed);
-  }
-  void Bind(BindContext& c) const {
-    Require(c.desc().Attr("diag_num", 0) == 0, "diag_num is not supported");
-  }
-  void Infer(InferContext& c) const { c.Set(out, dtype, Shape(shape)); }
-  template <class T>
-  void Run(KernelContext& c) const {
-    thread_local std::mt19937_64 unseeded(std::random_device{}());
-    std::mt19937_64 engine(seed != 0 ? seed : unseeded());
-    std::normal_distribution<double> normal;
-    std::uniform_real_distribution<double> uniform;
-    for (T& value : std::span(c.Write<T>(out), c[out].numel())) {
-      value = static_cast<T>(is_gaussian
-                                 ? first + second * normal(engine)
-                                 : first + (second - first) * uniform(engine));
-    }
-  }
-};
-
 }  // namespace
 
 void RegisterCreation(OpRegistry& r) {
@@ -416,23 +379,12 @@ void RegisterCreation(OpRegistry& r) {
   r.Add(OpDef<OneHot>("one_hot_v2", "One-hot vectors along a new last dim.")
             .Kernels(kIndices));
   r.Add(OpDef<SequenceMask>("sequence_mask", "Y[..., i] is whether i < X[...].")
-            .SharedKernel(kNumbers));
+            .SharedKernel(kNumbers)
+            .Gradient(NoGradient));
   r.Add(OpDef<ShapeOf>("shape", "The dims of Input.").AnyDType());
   r.Add(OpDef<Count>("size", "The number of elements.").AnyDType());
   r.Add(OpDef<Count>("is_empty", "Whether X has no elements.", {true})
             .AnyDType());
-  // As side effects, so that they are never folded into constants.
-  r.Add(OpDef<Random>("uniform_random",
-                      "Uniform values. A seed gives the same ones in every "
-                      "run, though not Paddle's.")
-            .Kernels(kFloats)
-            .SideEffects());
-  r.Add(OpDef<Random>("gaussian_random",
-                      "Normal values. A seed gives the same ones in every run, "
-                      "though not Paddle's.",
-                      {true, 0})
-            .Kernels(kFloats)
-            .SideEffects());
 }
 
 }  // namespace paddle_ops

@@ -8,6 +8,7 @@
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/device/dispatch.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
 #include "paddle_ops/operators/math/axis_split.h"
 #include "paddle_ops/operators/math/scalar_math.h"
 #include "paddle_ops/operators/tensor/broadcast.h"
@@ -20,6 +21,9 @@ struct Indexing {
   Input x;
   Input index;
   Output out;
+  // Set in a gradient, which walks the same runs and adds each one back.
+  Input taken_grad;
+  Output source_grad;
 
   void Describe(Schema& s, const char* x_slot = "X",
                 const char* index_slot = "Index",
@@ -29,7 +33,7 @@ struct Indexing {
     s.Out(out_slot, out);
   }
   Ints Indices(KernelContext& c) const { return ReadIndices(c, index); }
-  // The indices are checked; a negative one gives zeros.
+  // The indices are checked.
   void GatherOnDevice(KernelContext& c, const compute::AxisSplit& split,
                       const Ints& indices) const {
     const device::Array<int64_t> uploaded(c, indices);
@@ -43,9 +47,23 @@ struct Indexing {
   // Copies run `from` of X to run `to` of Out.
   void CopyRun(KernelContext& c, int64_t to, int64_t from,
                int64_t length) const {
+    if (source_grad) return AddRunBack(c, to, from, length);
     const size_t bytes = length * SizeOf(c[x].dtype());
     std::memcpy(c.WriteBytes(out) + to * bytes, c.ReadBytes(x) + from * bytes,
                 bytes);
+  }
+
+  void AddRunBack(KernelContext& c, int64_t to, int64_t from,
+                  int64_t length) const {
+    Require((to + 1) * length <= c[taken_grad].numel(),
+            "the gradient has too few elements");
+    const auto add = [&]<class T>(T* target) {
+      std::transform(target, target + length,
+                     c.Read<T>(taken_grad) + to * length, target, Add<T>);
+    };
+    c[x].dtype() == DType::kFloat32
+        ? add(c.Write<float>(source_grad) + from * length)
+        : add(c.Write<double>(source_grad) + from * length);
   }
 
   // For indices whose last dim addresses the leading dims of X: the shape of
@@ -199,14 +217,18 @@ struct Scatter : Indexing {
             "Updates must have shape ", wanted);
     c.Set(out, c[x]);
   }
+  // The runs of X that are updated, and their length.
+  std::pair<Ints, int64_t> Targets(KernelContext& c) const {
+    const int depth = is_nd_add ? static_cast<int>(c[index].dim(-1)) : 1;
+    return {SelectedRuns(c, depth,
+                         is_nd_add
+                             ? c[index].shape().Product(0, c[index].rank() - 1)
+                             : c[index].numel()),
+            c[x].shape().Product(depth, c[x].rank())};
+  }
   template <class T>
   void Run(KernelContext& c) const {
-    const int depth = is_nd_add ? static_cast<int>(c[index].dim(-1)) : 1;
-    const Ints runs = SelectedRuns(
-        c, depth,
-        is_nd_add ? c[index].shape().Product(0, c[index].rank() - 1)
-                  : c[index].numel());
-    const int64_t length = c[x].shape().Product(depth, c[x].rank());
+    const auto [runs, length] = Targets(c);
     T* result = c.Write<T>(out);
     std::copy_n(c.Read<T>(x), c[x].numel(), result);
     for (size_t i = 0; !overwrite && i < runs.size(); ++i)
@@ -219,42 +241,36 @@ struct Scatter : Indexing {
   }
 };
 
-struct LookupTable : Indexing {
-  bool drops_last_dim = false;
-  int64_t padding_idx = -1;
+// Here `x` is the gradient of the result, and `out` that of the input.
+struct ScatterGrad : Scatter {
+  Output updates_grad;
 
   void Describe(Schema& s) {
-    Indexing::Describe(s, "W", "Ids");
-    s.Attr("padding_idx", padding_idx);
+    s.In("Out@GRAD", x);
+    s.In(is_nd_add ? "Index" : "Ids", index);
+    s.In("Updates", updates).MetaOnly();
+    s.Out("X@GRAD", out).Optional();
+    s.Out("Updates@GRAD", updates_grad).Optional();
+    if (!is_nd_add) s.Attr("overwrite", overwrite);
   }
   void Infer(InferContext& c) const {
-    c.RequireRank(x, 2, "W");
-    Shape shape = c[index].shape();
-    if (drops_last_dim) {
-      Require(c[index].dim(-1) == 1, "the last dim of Ids must be 1");
-      shape.Erase(shape.rank() - 1);
-    }
-    shape.push_back(c[x].dim(1));
-    c.Set(out, c[x].dtype(), shape, index);
+    Scatter::Infer(c);
+    c.Set(updates_grad, c[updates]);
   }
+  template <class T>
   void Run(KernelContext& c) const {
-    const int64_t width = c[x].dim(1);
-    const size_t bytes = width * SizeOf(c[x].dtype());
-    Ints ids = Indices(c);
-    for (int64_t& id : ids) {
-      const bool pads = id == padding_idx && id != -1;
-      Require(pads || (id >= 0 && id < c[x].dim(0)), "id ", id,
-              " is out of range for a table of ", c[x].dim(0), " rows");
-      if (pads) id = -1;
+    const auto [runs, length] = Targets(c);
+    const T* whole = c.Read<T>(x);
+    std::vector<T> left(whole, whole + c[x].numel());
+    T* to = Zeroed<T>(c, updates_grad);
+    // Of the updates that overwrite one row, only the last counts.
+    for (size_t i = runs.size(); i-- > 0;) {
+      const T* from = !is_nd_add && overwrite ? left.data() : whole;
+      if (to != nullptr)
+        std::copy_n(from + runs[i] * length, length, to + i * length);
+      if (!is_nd_add) std::fill_n(left.data() + runs[i] * length, length, T{0});
     }
-    if (c.on_device()) return GatherOnDevice(c, {1, c[x].dim(0), width}, ids);
-    for (int64_t to = 0; to < std::ssize(ids); ++to) {
-      if (ids[to] < 0) {
-        std::memset(c.WriteBytes(out) + to * bytes, 0, bytes);
-      } else {
-        CopyRun(c, to, ids[to], width);
-      }
-    }
+    if (out) std::copy(left.begin(), left.end(), c.Write<T>(out));
   }
 };
 
@@ -289,6 +305,29 @@ struct Where {
                                      sizeof(T));
                        });
                      });
+  }
+};
+
+struct WhereGrad : GradOf<Where> {
+  Output y_grad;
+
+  void Describe(Schema& s) {
+    GradOf::Describe(s).Optional();
+    s.Out("Y@GRAD", y_grad).Optional();
+  }
+  compute::StridedLoop<4> Infer(InferContext& c) const {
+    c.Set(y_grad, c[y]);
+    return GradOf::Infer(c);
+  }
+  template <class T>
+  void Run(KernelContext& c, const compute::StridedLoop<4>& walk) const {
+    walk.ForEach(
+        0, walk.size(),
+        [mask = c.Read<bool>(condition), from = c.Read<T>(out_grad),
+         a = Zeroed<T>(c, x_grad), b = Zeroed<T>(c, y_grad)](const auto& at) {
+          if (T* to = mask[at[1]] ? a : b)
+            to[at[mask[at[1]] ? 2 : 3]] += from[at[0]];
+        });
   }
 };
 
@@ -337,53 +376,86 @@ struct MaskedSelect : Indexing {
   }
 };
 
+// For an operator that only calls CopyRun().
+template <class Op>
+struct PickingGrad : GradOf<Op> {
+  using GradOf<Op>::GradOf;
+
+  void Bind(BindContext& /*c*/) {
+    this->taken_grad = this->out_grad;
+    this->source_grad = this->x_grad;
+  }
+  template <class T, class... Plan>
+  void Run(KernelContext& c, const Plan&... plan) const {
+    Zeroed<T>(c, this->x_grad);
+    Op::Run(c, plan...);
+  }
+};
+
+template <class Op>
+void AddPicking(OpRegistry& r, const OpDef<Op>& def,
+                UnarySlots slots = kGradientSlots) {
+  AddWithGradient(
+      r, def,
+      PickingGrad<Op>(*static_cast<const Op*>(def.info().prototype.get()),
+                      slots));
+}
+
 }  // namespace
 
 void RegisterIndex(OpRegistry& r) {
-  r.Add(OpDef<Gather>("gather", "The slices of X at Index along an axis.")
-            .AnyDTypeAndPlace());
-  r.Add(OpDef<Gather>("index_select", "The slices of X at Index along an axis.",
-                      {{}, "dim"})
-            .AnyDTypeAndPlace());
-  r.Add(OpDef<RepeatInterleave>("repeat_interleave",
-                                "Repeats each slice along an axis.")
-            .AnyDType());
-  r.Add(OpDef<GatherNd>("gather_nd",
-                        "The slices of X that the last dim of Index addresses.")
-            .AnyDType());
-  r.Add(OpDef<TakeAlongAxis>(
-            "take_along_axis",
-            "For each element of Index, that element along the axis.")
-            .AnyDType());
-  r.Add(OpDef<TakeAlongAxis>("index_sample", "Out[i, j] is X[i, Index[i, j]].",
-                             {{}, true})
-            .AnyDType());
-  r.Add(OpDef<Scatter>(
-            "scatter",
-            "X with the rows at Ids replaced by Updates, or by their sums.")
-            .Kernels(kEveryType));
-  r.Add(
+  AddPicking(r,
+             OpDef<Gather>("gather", "The slices of X at Index along an axis.")
+                 .AnyDTypeAndPlace());
+  AddPicking(
+      r, OpDef<Gather>("index_select",
+                       "The slices of X at Index along an axis.", {{}, "dim"})
+             .AnyDTypeAndPlace());
+  AddPicking(r, OpDef<RepeatInterleave>("repeat_interleave",
+                                        "Repeats each slice along an axis.")
+                    .AnyDType());
+  AddPicking(r, OpDef<GatherNd>(
+                    "gather_nd",
+                    "The slices of X that the last dim of Index addresses.")
+                    .AnyDType());
+  AddPicking(r,
+             OpDef<TakeAlongAxis>(
+                 "take_along_axis",
+                 "For each element of Index, that element along the axis.")
+                 .AnyDType(),
+             {"Result@GRAD", "Input@GRAD"});
+  AddPicking(
+      r, OpDef<TakeAlongAxis>("index_sample", "Out[i, j] is X[i, Index[i, j]].",
+                              {{}, true})
+             .AnyDType());
+  AddPicking(r,
+             OpDef<MaskedSelect>("masked_select",
+                                 "The elements of X where Mask holds.")
+                 .AnyDType(),
+             {"Y@GRAD", "X@GRAD"});
+  AddWithGradient(
+      r,
+      OpDef<Scatter>(
+          "scatter",
+          "X with the rows at Ids replaced by Updates, or by their sums.")
+          .Kernels(kEveryType),
+      ScatterGrad());
+  AddWithGradient(
+      r,
       OpDef<Scatter>("scatter_nd_add",
                      "X with Updates added to the slices that Index addresses.",
                      {{}, true})
-          .Kernels(kEveryType));
-  r.Add(
-      OpDef<LookupTable>(
-          "lookup_table",
-          "The rows of W at Ids, whose last dim is 1. padding_idx gives zeros.",
-          {{}, true})
-          .AnyDTypeAndPlace());
-  r.Add(OpDef<LookupTable>("lookup_table_v2",
-                           "The rows of W at Ids. padding_idx gives zeros.")
-            .AnyDTypeAndPlace());
-  r.Add(OpDef<Where>("where", "X where Condition holds, and Y elsewhere.")
-            .AnyDType());
+          .Kernels(kEveryType),
+      ScatterGrad{{{}, true}});
+  AddWithGradient(
+      r,
+      OpDef<Where>("where", "X where Condition holds, and Y elsewhere.")
+          .AnyDType(),
+      WhereGrad());
   r.Add(OpDef<WhereIndex>("where_index",
                           "The coordinates of the elements that are not 0.")
-            .AnyDType());
-  r.Add(OpDef<MaskedSelect>("masked_select",
-                            "The elements of X where Mask holds.")
-            .AnyDType());
+            .AnyDType()
+            .Gradient(NoGradient));
 }
 
 }  // namespace paddle_ops

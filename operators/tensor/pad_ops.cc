@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
 #include "paddle_ops/operators/nn/window.h"
 
 namespace paddle_ops {
@@ -32,6 +33,23 @@ T* Remap(const AxisMaps& maps, const Shape& shape, int axis, const T* in,
       out = Remap(maps, shape, axis + 1, from, fill, out);
     }
   }
+  return out;
+}
+
+// Adds each element of Remap()'s result to the element that it came from.
+template <class T>
+const T* AddBack(const AxisMaps& maps, const Shape& shape, int axis, T* in,
+                 const T* out) {
+  if (axis == shape.rank()) {
+    if (in != nullptr) *in += *out;
+    return out + 1;
+  }
+  const int64_t stride = shape.Product(axis + 1, shape.rank());
+  for (const int64_t index : maps[axis])
+    out = AddBack(
+        maps, shape, axis + 1,
+        in != nullptr && index != kOutside ? in + index * stride : nullptr,
+        out);
   return out;
 }
 
@@ -91,7 +109,6 @@ struct Pad {
     c.Set(out, c[x].dtype(), shape, x);
     AxisMaps maps(shape.rank());
     for (int i = 0; i < shape.rank(); ++i) {
-      RequireMemory(shape[i], sizeof(int64_t));
       maps[i].resize(shape[i]);
       for (int64_t k = 0; k < shape[i]; ++k)
         maps[i][k] = Source(k - before[i], c[x].dim(i));
@@ -101,6 +118,31 @@ struct Pad {
   template <class T>
   void Run(KernelContext& c, const AxisMaps& maps) const {
     Remap(maps, c[x].shape(), 0, c.Read<T>(x), value.To<T>(), c.Write<T>(out));
+  }
+};
+
+struct PadGrad : GradOf<Pad> {
+  using GradOf::GradOf;
+
+  template <class T>
+  void Run(KernelContext& c, const AxisMaps& maps) const {
+    AddBack(maps, c[x].shape(), 0, Zeroed<T>(c, x_grad), c.Read<T>(out_grad));
+  }
+};
+
+// The gradient of constant padding is the opposite padding.
+struct Unpad : Pad {
+  void Describe(Schema& s) {
+    s.In("Out@GRAD", x);
+    s.Unused({"X"});
+    s.Out("X@GRAD", out);
+    s.Attr("paddings", paddings).From({"Paddings"});
+  }
+  AxisMaps Infer(InferContext& c) const {
+    Pad opposite = *this;
+    for (int64_t& padding : opposite.paddings)
+      padding = CheckedMul(padding, -1);
+    return opposite.Infer(c);
   }
 };
 
@@ -148,15 +190,24 @@ struct Roll {
   }
 };
 
+struct RollGrad : GradOf<Roll> {
+  template <class T>
+  void Run(KernelContext& c, const Plan& plan) const {
+    AddBack(plan.maps, plan.shape, 0, Zeroed<T>(c, x_grad),
+            c.Read<T>(out_grad));
+  }
+};
+
 struct Triangle {
+  UnarySlots slots;
   Input x;
   Output out;
   int64_t diagonal = 0;
   bool lower = true;
 
   void Describe(Schema& s) {
-    s.In("X", x);
-    s.Out("Out", out).MayReuse(x);
+    s.In(slots.from, x);
+    s.Out(slots.to, out).MayReuse(x);
     s.Attr("diagonal", diagonal);
     s.Attr("lower", lower);
   }
@@ -181,19 +232,34 @@ struct Triangle {
 }  // namespace
 
 void RegisterPad(OpRegistry& r) {
-  r.Add(OpDef<Pad>("pad", "Pads each axis, before and after, with a constant.")
-            .Kernels(kEveryType));
-  r.Add(OpDef<Pad>("pad2d", "Pads the top, bottom, left and right.", {2})
-            .Kernels(kEveryType));
-  r.Add(OpDef<Pad>("pad3d",
-                   "Pads the left, right, top, bottom, front and back.", {3})
-            .Kernels(kEveryType));
-  r.Add(OpDef<Roll>("roll",
-                    "Shifts elements around, along axes or as a flat list.")
-            .Kernels(kEveryType));
-  r.Add(OpDef<Triangle>("tril_triu",
-                        "Keeps the lower or upper triangle of each matrix.")
-            .Kernels(kEveryType));
+  AddWithGradient(
+      r,
+      OpDef<Pad>("pad", "Pads each axis, before and after, with a constant.")
+          .Kernels(kEveryType),
+      Unpad());
+  AddWithGradient(
+      r,
+      OpDef<Pad>("pad2d", "Pads the top, bottom, left and right.", {2})
+          .Kernels(kEveryType),
+      PadGrad({2}));
+  AddWithGradient(
+      r,
+      OpDef<Pad>("pad3d", "Pads the left, right, top, bottom, front and back.",
+                 {3})
+          .Kernels(kEveryType),
+      PadGrad({3}));
+  AddWithGradient(
+      r,
+      OpDef<Roll>("roll",
+                  "Shifts elements around, along axes or as a flat list.")
+          .Kernels(kEveryType),
+      RollGrad());
+  AddWithGradient(
+      r,
+      OpDef<Triangle>("tril_triu",
+                      "Keeps the lower or upper triangle of each matrix.")
+          .Kernels(kEveryType),
+      Triangle{kGradientSlots});
 }
 
 }  // namespace paddle_ops

@@ -9,6 +9,7 @@
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/device/dispatch.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
 
 namespace paddle_ops {
 namespace {
@@ -16,15 +17,22 @@ namespace {
 struct Reshaping {
   Input x;
   Output out;
+  // 0 and then the dims of X, for the gradient in Paddle's programs.
+  Output x_shape;
 
   void Describe(Schema& s) {
     s.In("X", x);
     s.Out("Out", out).MayReuse(x);
+    s.Out("XShape", x_shape).IfRead();
   }
   void SetShape(InferContext& c, const Shape& shape) const {
     Require(shape.NumElements() == c[x].numel(), "cannot reshape ",
             c[x].shape(), " to ", shape);
     c.Set(out, c[x].dtype(), shape, x);
+    if (!x_shape) return;
+    Shape recorded = c[x].shape();
+    recorded.Insert(0, 0);
+    c.Set(x_shape, c[x].dtype(), recorded);
   }
   void Run(KernelContext& c) const {
     c.device().Copy(c.WriteBytes(out), c.ReadBytes(x), c[x].bytes());
@@ -150,6 +158,26 @@ struct FlattenRange : Reshaping {
   }
 };
 
+struct ReshapingGrad : Reshaping {
+  Input like;
+  Input recorded;
+
+  void Describe(Schema& s) {
+    s.In("Out@GRAD", x);
+    s.In("X", like).Optional().MetaOnly();
+    s.In("XShape", recorded).Optional().MetaOnly();
+    s.Unused({"Shape", "ShapeTensor", "AxesTensor", "AxesTensorList"});
+    s.Out("X@GRAD", out).MayReuse(x);
+  }
+  void Infer(InferContext& c) const {
+    Require(like || (recorded && c[recorded].rank() > 0),
+            "X or XShape is missing");
+    SetShape(c, like ? c[like].shape()
+                     : c[recorded].shape().Slice(1, c[recorded].rank()));
+    if (like) c.Set(out, c[x].dtype(), c[like].shape(), like);
+  }
+};
+
 struct Cast {
   Input x;
   Output out;
@@ -173,35 +201,59 @@ struct Cast {
       return device::Of(c).Launch(
           c[x].numel(),
           device::CastJob{c.WriteBytes(out), out_dtype, from, kDTypeOf<From>});
-    VisitDType(out_dtype, [&]<class To>(To) {
+    VisitDType(c[out].dtype(), [&]<class To>(To) {
       std::transform(from, from + c[x].numel(), c.Write<To>(out),
                      [](From value) { return ConvertElement<To>(value); });
     });
   }
 };
 
+struct CastGrad : Cast {
+  Input like;
+
+  void Describe(Schema& s) {
+    s.In("Out@GRAD", x);
+    s.In("X", like).MetaOnly();
+    s.Out("X@GRAD", out);
+  }
+  void Infer(InferContext& c) const {
+    c.Set(out, c[like].dtype(), c[x].shape(), x);
+  }
+};
+
+std::vector<OpDesc> CastGradient(const OpDesc& forward) {
+  return (IsFloat(forward.Attr("out_dtype", DType::kFloat32))
+              ? ByGradOperator
+              : NoGradient)(forward);
+}
+
+template <class Op>
+void AddReshaping(OpRegistry& r, const std::string& type, const char* summary) {
+  r.Add(OpDef<Op>(type, summary).AnyDTypeAndPlace().Gradient(ByGradOperator));
+  r.Add(GradDef<ReshapingGrad>(type).AnyDTypeAndPlace());
+}
+
 }  // namespace
 
 void RegisterReshape(OpRegistry& r) {
   for (const std::string suffix : {"", "2"}) {
-    r.Add(OpDef<Reshape>("reshape" + suffix,
-                         "X under another shape, in which 0 copies a dim and "
-                         "-1 is inferred.")
-              .AnyDTypeAndPlace());
-    r.Add(OpDef<Squeeze>("squeeze" + suffix,
-                         "Removes the listed dims that are 1, or all that are.")
-              .AnyDTypeAndPlace());
-    r.Add(OpDef<Unsqueeze>("unsqueeze" + suffix,
-                           "Inserts dims of 1, one after another.")
-              .AnyDTypeAndPlace());
-    r.Add(OpDef<Flatten>("flatten" + suffix, "X as a matrix, split at axis.")
-              .AnyDTypeAndPlace());
+    AddReshaping<Reshape>(
+        r, "reshape" + suffix,
+        "X under another shape, in which 0 copies a dim and -1 is inferred.");
+    AddReshaping<Squeeze>(
+        r, "squeeze" + suffix,
+        "Removes the listed dims that are 1, or all that are.");
+    AddReshaping<Unsqueeze>(r, "unsqueeze" + suffix,
+                            "Inserts dims of 1, one after another.");
+    AddReshaping<Flatten>(r, "flatten" + suffix,
+                          "X as a matrix, split at axis.");
   }
-  r.Add(OpDef<FlattenRange>("flatten_contiguous_range",
-                            "Merges the dims from start_axis to stop_axis.")
-            .AnyDTypeAndPlace());
+  AddReshaping<FlattenRange>(r, "flatten_contiguous_range",
+                             "Merges the dims from start_axis to stop_axis.");
+  r.Add(GradDef<CastGrad>("cast").Kernels(kFloatsAndHalf));
   r.Add(OpDef<Cast>("cast",
                     "Converts to out_dtype. Floats truncate towards zero.")
+            .Gradient(CastGradient)
             .Kernels(kEveryType)
             .AlsoOnDevice(Types<bool, int32_t, int64_t, float>()));
 }

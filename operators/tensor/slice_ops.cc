@@ -8,6 +8,8 @@
 #include "paddle_ops/operators/compute/strided_copy.h"
 #include "paddle_ops/operators/control_flow/variables.h"
 #include "paddle_ops/operators/device/dispatch.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
+#include "paddle_ops/operators/gradient/sums.h"
 #include "paddle_ops/operators/tensor/broadcast.h"
 
 namespace paddle_ops {
@@ -39,11 +41,12 @@ struct Slicing {
 
   void Bind(BindContext& c) {
     minus_one_is_open = !c.IsAtLeast(3, 0);
-    stops_at_zero = c.desc().type == "strided_slice" && c.IsOlderThan(3, 0);
+    stops_at_zero =
+        c.desc().type.starts_with("strided_slice") && c.IsOlderThan(3, 0);
   }
 
-  void Describe(Schema& s) {
-    s.In("Input", x);
+  void Describe(Schema& s, const char* slot = "Input") {
+    s.In(slot, x);
     s.Attr("axes", axes);
     s.Attr("starts", starts).From({"StartsTensor", "StartsTensorList"});
     s.Attr("ends", ends).From({"EndsTensor", "EndsTensorList"});
@@ -139,19 +142,44 @@ struct Slice : Slicing {
     device::RunCopy(c, copy, c.WriteBytes(out), c.ReadBytes(x),
                     SizeOf(c[x].dtype()));
   }
-  void Run(ScopeContext& c) const {
+  Window SelectFromArray(ScopeContext& c) const {
     Slicing now = *this;
     if (start_variable)
       now.starts = c.Get<Tensor>(start_variable).ToVector<int64_t>();
     if (end_variable)
       now.ends = c.Get<Tensor>(end_variable).ToVector<int64_t>();
+    return now.Select({std::ssize(ReadArray(c, x))});
+  }
+  void Run(ScopeContext& c) const {
+    const Window window = SelectFromArray(c);
     const TensorArray& array = ReadArray(c, x);
-    const Window window = now.Select({std::ssize(array)});
     TensorArray selected;
     for (int64_t i = 0; i < window.shape[0]; ++i)
       selected.push_back(array[window.offset + i * window.strides[0]]);
     c.Set(out, Decrease(window.shape).rank() == 0 ? Variable(selected[0])
                                                   : Variable(selected));
+  }
+};
+
+struct SliceGrad : GradOf<Slice> {
+  explicit SliceGrad(bool strided)
+      : GradOf({{}, strided}, {"Out@GRAD", "Input@GRAD"}) {}
+
+  template <class T>
+  void Run(KernelContext& c, const StridedCopy& copy) const {
+    AddBack(copy, c.Read<T>(out_grad), Zeroed<T>(c, x_grad));
+  }
+  void Run(ScopeContext& c) const {
+    const Variable given = c.Read(out_grad);
+    if (!given.has_value()) return;
+    const TensorArray grads = given.kind() == VarKind::kTensor
+                                  ? TensorArray{c.Get<Tensor>(out_grad)}
+                                  : given.Get<TensorArray>();
+    const Window window = SelectFromArray(c);
+    TensorArray whole(ReadArray(c, x).size());
+    for (int64_t i = 0; i < std::min(window.shape[0], std::ssize(grads)); ++i)
+      whole[window.offset + i * window.strides[0]] = grads[i];
+    c.Set(x_grad, std::move(whole));
   }
 };
 
@@ -229,20 +257,62 @@ struct SetValue : Slicing {
   }
 };
 
+// Here `x` is the gradient of the result, and `out` that of the input.
+struct SetValueGrad : SetValue {
+  Output value_grad;
+
+  void Describe(Schema& s) {
+    Slicing::Describe(s, "Out@GRAD");
+    s.In("ValueTensor", value).Optional().MetaOnly();
+    s.Out("Input@GRAD", out).Optional().MayReuse(x);
+    s.Out("ValueTensor@GRAD", value_grad).Optional();
+    s.Attr("steps", steps).From({"StepsTensorList"});
+    s.Attr("none_axes", none_axes);
+  }
+  StridedCopy Infer(InferContext& c) const {
+    Require(value || !value_grad, "ValueTensor is missing");
+    const Window window = Select(c[x].shape());
+    c.Set(out, c[x]);
+    if (value) c.Set(value_grad, c[value]);
+    const bool spreads = value && window.shape.NumElements() > 0;
+    return {window.shape, window.strides,
+            spreads ? ValueStrides(window.shape, c[value].shape())
+                    : compute::Strides(),
+            window.offset};
+  }
+  template <class T>
+  void Run(KernelContext& c, const StridedCopy& copy) const {
+    if (value_grad) AddBack(copy, c.Read<T>(x), Zeroed<T>(c, value_grad));
+    if (!out) return;
+    T* to = c.Write<T>(out);
+    c.device().Copy(to, c.Read<T>(x), c[x].bytes());
+    copy.loop().ForEach(0, copy.loop().size(), [&](const auto& at) {
+      to[copy.to_offset() + at[0]] = 0;
+    });
+  }
+};
+
 }  // namespace
 
 void RegisterSlice(OpRegistry& r) {
-  r.Add(OpDef<Slice>("slice",
-                     "Python's slicing of a tensor or an array. It removes the "
-                     "axes in decrease_axis.")
-            .AnyDTypeAndPlace());
-  r.Add(
+  AddWithGradient(r,
+                  OpDef<Slice>("slice",
+                               "Python's slicing of a tensor or an array. It "
+                               "removes the axes in decrease_axis.")
+                      .AnyDTypeAndPlace(),
+                  SliceGrad(false));
+  AddWithGradient(
+      r,
       OpDef<Slice>("strided_slice", "Python's slicing with steps.", {{}, true})
-          .AnyDTypeAndPlace());
-  r.Add(OpDef<SetValue>(
-            "set_value",
-            "Input with a slice replaced by a value that broadcasts to it.")
-            .AnyDType());
+          .AnyDTypeAndPlace(),
+      SliceGrad(true));
+  AddWithGradient(
+      r,
+      OpDef<SetValue>(
+          "set_value",
+          "Input with a slice replaced by a value that broadcasts to it.")
+          .AnyDType(),
+      SetValueGrad());
 }
 
 }  // namespace paddle_ops

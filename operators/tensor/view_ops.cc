@@ -8,6 +8,8 @@
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/strided_copy.h"
 #include "paddle_ops/operators/device/dispatch.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
+#include "paddle_ops/operators/gradient/sums.h"
 #include "paddle_ops/operators/tensor/broadcast.h"
 
 namespace paddle_ops {
@@ -20,10 +22,14 @@ using compute::Strides;
 struct View {
   Input x;
   Output out;
+  // As the gradient of a view that only reorders, it puts the elements back.
+  bool is_inverse = false;
 
   void Describe(Schema& s) {
-    s.In("X", x);
-    s.Out("Out", out);
+    const UnarySlots slots = is_inverse ? kGradientSlots : UnarySlots();
+    s.In(slots.from, x);
+    if (is_inverse) s.Unused({"XShape"});
+    s.Out(slots.to, out);
   }
   void Run(KernelContext& c, const StridedCopy& copy) const {
     device::RunCopy(c, copy, c.WriteBytes(out), c.ReadBytes(x),
@@ -62,8 +68,12 @@ struct Transpose : View {
       Require(std::count(order.begin(), order.end(), from) == 0, "axis ", axes,
               " is not a permutation of ", rank, " dims");
       order.push_back(from);
-      shape.push_back(c[x].dim(from));
     }
+    const Shape given = order;
+    for (int i = 0; is_inverse && i < rank; ++i)
+      order[static_cast<int>(given[i])] = i;
+    for (const int64_t from : order)
+      shape.push_back(c[x].dim(static_cast<int>(from)));
     c.Set(out, c[x].dtype(), shape);
     return Permute(c[x].shape(), order);
   }
@@ -105,10 +115,11 @@ struct Shuffle : View {
     if (kind == Kind::kChannels) {
       const int64_t k = divide(channels, f);
       set(channels, h, w);
-      return channels_last ? Permute(Shape{n * h * w, f, k}, Shape{0, 2, 1})
-                           : Permute(Shape{n, f, k, h * w}, Shape{0, 2, 1, 3});
+      const auto [a, b] = is_inverse ? std::pair(k, f) : std::pair(f, k);
+      return channels_last ? Permute(Shape{n * h * w, a, b}, Shape{0, 2, 1})
+                           : Permute(Shape{n, a, b, h * w}, Shape{0, 2, 1, 3});
     }
-    if (kind == Kind::kPixels) {
+    if ((kind == Kind::kPixels) != is_inverse) {
       const int64_t k = divide(channels, CheckedMul(f, f));
       set(k, CheckedMul(h, f), CheckedMul(w, f));
       return channels_last
@@ -242,41 +253,61 @@ struct BroadcastTensors {
   }
 };
 
+// For a view that may repeat elements.
+template <class Op>
+struct RepeatGrad : GradOf<Op> {
+  using GradOf<Op>::GradOf;
+
+  template <class T>
+  void Run(KernelContext& c, const StridedCopy& copy) const {
+    AddBack(copy, c.Read<T>(this->out_grad), Zeroed<T>(c, this->x_grad));
+  }
+};
+
+template <class Op>
+void AddReordering(OpRegistry& r, const char* type, const char* summary,
+                   Op op) {
+  r.Add(
+      OpDef<Op>(type, summary, op).AnyDTypeAndPlace().Gradient(ByGradOperator));
+  op.is_inverse = true;
+  r.Add(GradDef(type, op).AnyDTypeAndPlace());
+}
+
+template <class Op>
+void AddRepeating(OpRegistry& r, const char* type, const char* summary,
+                  Op op = {}) {
+  AddWithGradient(r, OpDef<Op>(type, summary, op).AnyDTypeAndPlace(),
+                  RepeatGrad<Op>(op));
+}
+
 }  // namespace
 
 void RegisterView(OpRegistry& r) {
   using enum Shuffle::Kind;
   for (const char* type : {"transpose", "transpose2"})
-    r.Add(OpDef<Transpose>(type, "Permutes the dims.").AnyDTypeAndPlace());
+    AddReordering(r, type, "Permutes the dims.", Transpose());
   for (const char* type : {"flip", "reverse"})
     r.Add(OpDef<Flip>(type, "Reverses along the listed axes.")
-              .AnyDTypeAndPlace());
-  r.Add(OpDef<Shuffle>("pixel_shuffle", "Moves channels into blocks of pixels.",
-                       {kPixels, "upscale_factor"})
-            .AnyDTypeAndPlace());
-  r.Add(OpDef<Shuffle>("pixel_unshuffle",
-                       "Moves blocks of pixels into channels.",
-                       {kUnshufflePixels, "downscale_factor"})
-            .AnyDTypeAndPlace());
-  r.Add(OpDef<Shuffle>("channel_shuffle", "Interleaves groups of channels.",
-                       {kChannels, "groups"})
-            .AnyDTypeAndPlace());
-  r.Add(OpDef<Shuffle>("shuffle_channel", "Interleaves groups of channels.",
-                       {kChannels, "group"})
-            .AnyDTypeAndPlace());
+              .AnyDTypeAndPlace()
+              .Gradient(ByItself));
+  AddReordering(r, "pixel_shuffle", "Moves channels into blocks of pixels.",
+                Shuffle(kPixels, "upscale_factor"));
+  AddReordering(r, "pixel_unshuffle", "Moves blocks of pixels into channels.",
+                Shuffle(kUnshufflePixels, "downscale_factor"));
+  AddReordering(r, "channel_shuffle", "Interleaves groups of channels.",
+                Shuffle(kChannels, "groups"));
+  AddReordering(r, "shuffle_channel", "Interleaves groups of channels.",
+                Shuffle(kChannels, "group"));
   r.Add(OpDef<BroadcastTensors>("broadcast_tensors",
                                 "Broadcasts every input to their common shape.")
             .AnyDType());
-  r.Add(OpDef<Tile>("tile", "Repeats X along each axis.").AnyDTypeAndPlace());
-  r.Add(OpDef<Tile>("expand", "Repeats X along each axis.", {{}, true})
-            .AnyDTypeAndPlace());
-  r.Add(OpDef<Expand>("expand_v2",
-                      "Broadcasts X to a shape, in which -1 keeps a dim.")
-            .AnyDTypeAndPlace());
-  r.Add(OpDef<Expand>("expand_as_v2",
-                      "Broadcasts X to the shape of Y, or to target_shape.",
-                      {{}, true})
-            .AnyDTypeAndPlace());
+  AddRepeating<Tile>(r, "tile", "Repeats X along each axis.");
+  AddRepeating<Tile>(r, "expand", "Repeats X along each axis.", {{}, true});
+  AddRepeating<Expand>(r, "expand_v2",
+                       "Broadcasts X to a shape, in which -1 keeps a dim.");
+  AddRepeating<Expand>(r, "expand_as_v2",
+                       "Broadcasts X to the shape of Y, or to target_shape.",
+                       {{}, true});
 }
 
 }  // namespace paddle_ops

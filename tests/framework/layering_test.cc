@@ -19,6 +19,7 @@ constexpr std::array kLayers = {"platform/",
                                 "framework/transform/",
                                 "framework/api/",
                                 "framework/paddle_ops.h",
+                                "framework/training.h",
                                 "operators/"};
 
 int64_t LayerOf(const std::string& path) {

@@ -15,38 +15,6 @@ double Tolerance(DType dtype) {
   return dtype == DType::kFloat16 ? 2e-3 : IsFloat(dtype) ? 2e-5 : 0;
 }
 
-// With `overwritten`, the first output is that input's variable.
-Program ProgramFor(const OpCase& test, ParameterMap& values,
-                   ParameterMap& wanted, const std::string& overwritten = "") {
-  Program program = MainBlock({{test.type, {}, {}, test.attrs}});
-  program.version = test.program_version;
-  BlockDesc& block = program.blocks[0];
-  for (const auto& [slot, tensors] : test.inputs) {
-    for (const Tensor& tensor : tensors) {
-      const std::string name = StrCat("in", values.size());
-      block.ops[0].inputs[slot].push_back(name);
-      values[name].Mutable<Tensor>().CopyFrom(tensor);
-      block.vars.push_back({.name = name, .dtype = tensor.dtype()});
-    }
-  }
-  for (const auto& [slot, tensors] : test.outputs) {
-    for (const Tensor& tensor : tensors) {
-      const std::string name = wanted.empty() && !overwritten.empty()
-                                   ? overwritten
-                                   : StrCat("out", wanted.size());
-      block.ops[0].outputs[slot].push_back(name);
-      std::erase_if(block.vars,
-                    [&](const VarDesc& var) { return var.name == name; });
-      block.vars.push_back(
-          {.name = name,
-           .dtype = tensor.dtype(),
-           .dims = Ints(tensor.shape().begin(), tensor.shape().end())});
-      wanted[name] = tensor;
-    }
-  }
-  return program;
-}
-
 void ExpectResults(const std::string& type, const ParameterMap& wanted,
                    FunctionRef<Tensor(const std::string&)> result) {
   for (const auto& [name, value] : wanted) {
@@ -117,6 +85,37 @@ Attribute ReadAttribute(const std::string& name, const Json& value) {
 }
 
 }  // namespace
+
+Program ProgramFor(const OpCase& test, ParameterMap& values,
+                   ParameterMap& wanted, const std::string& overwritten) {
+  Program program = MainBlock({{test.type, {}, {}, test.attrs}});
+  program.version = test.program_version;
+  BlockDesc& block = program.blocks[0];
+  for (const auto& [slot, tensors] : test.inputs) {
+    for (const Tensor& tensor : tensors) {
+      const std::string name = StrCat("in", values.size());
+      block.ops[0].inputs[slot].push_back(name);
+      values[name].Mutable<Tensor>().CopyFrom(tensor);
+      block.vars.push_back({.name = name, .dtype = tensor.dtype()});
+    }
+  }
+  for (const auto& [slot, tensors] : test.outputs) {
+    for (const Tensor& tensor : tensors) {
+      const std::string name = wanted.empty() && !overwritten.empty()
+                                   ? overwritten
+                                   : StrCat("out", wanted.size());
+      block.ops[0].outputs[slot].push_back(name);
+      std::erase_if(block.vars,
+                    [&](const VarDesc& var) { return var.name == name; });
+      block.vars.push_back(
+          {.name = name,
+           .dtype = tensor.dtype(),
+           .dims = Ints(tensor.shape().begin(), tensor.shape().end())});
+      wanted[name] = tensor;
+    }
+  }
+  return program;
+}
 
 void CheckOp(const OpCase& test, const Options& options) {
   if (!test.error.empty()) {

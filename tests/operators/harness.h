@@ -35,6 +35,13 @@ std::vector<OpCase> KnownCases();
 // Recorded from Paddle, by tools/oracle/record_operators.py.
 std::vector<OpCase> RecordedCases();
 
+// Those of both, and some more, whose operators have gradients. Their inputs
+// are float32, and their outputs only name the slots.
+std::vector<OpCase> GradientCases();
+// With `overwritten`, the first output is that input's variable.
+Program ProgramFor(const OpCase& test, ParameterMap& values,
+                   ParameterMap& wanted, const std::string& overwritten = "");
+
 }  // namespace paddle_ops
 
 #endif  // PADDLE_OPS_TESTS_OPERATORS_HARNESS_H_

@@ -26,18 +26,27 @@ Checks FindChecks() {
       if (test.error.empty()) checks[test.type].insert(test.oracle);
     }
   }
-  for (const char* release : {"2.6.2", "3.3.1"}) {
+  for (const auto& [kind, release] : {std::pair("exports_", "2.6.2"),
+                                      {"exports_", "3.3.1"},
+                                      {"gradients_", "2.6.2"}}) {
     for (const nlohmann::json& record :
-         ReadFixtures(StrCat("exports_", release, ".jsonl"))) {
+         ReadFixtures(StrCat(kind, release, ".jsonl"))) {
       for (const BlockDesc& block : ParseProgram(record["program"]).blocks) {
         for (const OpDesc& op : block.ops)
-          checks[op.type].insert(StrCat("Paddle ", release));
+          for (const std::string& type :
+               {op.type, OpRegistry::Global().Resolve(op).type})
+            checks[type].insert(StrCat("Paddle ", release));
       }
     }
   }
+  for (const OpCase& test : GradientCases()) {
+    const std::string gradient = test.type + "_grad";
+    if (OpRegistry::Global().Find(gradient) != nullptr)
+      checks[gradient].insert("finite differences");
+  }
   std::string programs;
-  for (const char* folder :
-       {"tests/framework", "tests/concurrency", "tests/support"}) {
+  for (const char* folder : {"tests/framework", "tests/concurrency",
+                             "tests/support", "tests/training"}) {
     for (const auto& file :
          std::filesystem::directory_iterator(SourcePath(folder)))
       programs += ReadFile(file);

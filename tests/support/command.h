@@ -13,8 +13,25 @@ struct CommandResult {
   std::string error;
 };
 
-// Runs a program from the build's bin folder, and waits for it.
-CommandResult RunBuilt(const std::string& program, const Strings& arguments);
+// A program from the build's bin folder, or at an absolute path, that runs
+// until Wait().
+class Command {
+ public:
+  Command(const std::string& program, const Strings& arguments);
+
+  int pid() const { return pid_; }
+  CommandResult Wait();
+
+ private:
+  TempFolder folder_;
+  int pid_ = 0;
+};
+
+std::string BuiltPath(const std::string& program);
+inline CommandResult RunBuilt(const std::string& program,
+                              const Strings& arguments) {
+  return Command(program, arguments).Wait();
+}
 inline CommandResult Runner(const Strings& arguments) {
   return RunBuilt("paddle-ops", arguments);
 }

@@ -17,7 +17,7 @@ from google.protobuf import text_format  # type: ignore[import-untyped]
 from programs import read_proto
 
 
-def program_text(prefix: Path) -> str:
+def program_text(prefix: Path, kept_attr: str = "") -> str:
     if prefix.with_suffix(".json").exists():
         return json.dumps(
             json.loads(prefix.with_suffix(".json").read_bytes()), separators=(",", ":")
@@ -25,7 +25,7 @@ def program_text(prefix: Path) -> str:
     program = read_proto(prefix.with_suffix(".pdmodel"))
     for op in (op for block in program.blocks for op in block.ops):
         # These hold call stacks and roles, which no result depends on.
-        kept = [attr for attr in op.attrs if not attr.name.startswith("op_")]
+        kept = [a for a in op.attrs if a.name == kept_attr or not a.name.startswith("op_")]
         del op.attrs[:]
         op.attrs.extend(kept)
     program.ClearField("op_version_map")

@@ -10,10 +10,12 @@ import network_cases  # noqa: F401
 import numpy as np
 import paddle
 import tensor_cases  # noqa: F401
+import training_cases  # noqa: F401
 from case import CASES, Case, Data
 from fixtures import in_child, line, plain, to_json
 
 DTYPES = ["float32", "float64", "float16", "int64", "int32", "int8", "uint8", "bool"]
+STATISTICS = ("Mean", "Variance")
 
 
 def with_dtype(case: Case, dtype: str) -> Case:
@@ -46,8 +48,10 @@ def run(case: Case) -> dict[str, list[Data]]:
         op.set_output(slot, [f"out.{slot}{i}" for i in range(int(count or 1))])
         for name in op.output(slot):
             scope.var(name).get_tensor()
-    for slot in ("Mean", "Variance") if case.type == "batch_norm" else ():
-        op.set_output(f"{slot}Out", op.input(slot))
+    for slot in case.inputs:
+        # Paddle updates these in place.
+        if f"{slot}Out" in op.output_names() or (case.type == "batch_norm" and slot in STATISTICS):
+            op.set_output(f"{slot}Out", op.input(slot))
     for name, value in case.attrs.items():
         op._set_attr(name, [core.Scalar(x) for x in value] if name == "values" else value)
     op.check_attrs()

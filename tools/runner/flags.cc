@@ -12,7 +12,8 @@
 #include <vector>
 
 DEFINE_string(output_dir, "",
-              "run: write the outputs here as 0.npy, 1.npy, ...");
+              "run, grad: write 0.npy, 1.npy, ... here; train: the model and "
+              "its checkpoint");
 DEFINE_string(fetch, "",
               "variables to give instead of the model's outputs: A,B");
 DEFINE_string(trace, "", "write a Chrome trace to this file");
@@ -41,6 +42,27 @@ DEFINE_bool(random_weights, false, "make the parameters up, from a fixed seed");
 DEFINE_bool(json, false, "bench, inspect, ops: print JSON");
 DEFINE_bool(dot, false, "inspect: print a Graphviz graph");
 DEFINE_bool(markdown, false, "ops: print the operator reference");
+DEFINE_string(wrt, "",
+              "grad: the variables, A,B; train: patterns for the parameters, "
+              "by default all");
+DEFINE_string(loss, "",
+              "grad: a variable; train: cross_entropy (the default), "
+              "binary_cross_entropy, mse or l1");
+DEFINE_string(labels, "", "train: a .npy file with a label for each sample");
+DEFINE_string(
+    startup, "",
+    "train: MODEL is a training program, and this its start-up program");
+DEFINE_string(optimizer, "adam", "train: sgd, momentum, adam or adamw");
+DEFINE_double(learning_rate, 0.001, "train: the learning rate");
+DEFINE_double(momentum, 0.9, "train: for the momentum optimizer");
+DEFINE_double(weight_decay, 0,
+              "train: adamw's decay, or the factor of an L2 penalty");
+DEFINE_bool(train_mode, false,
+            "train: use dropout, and the batch's statistics in batch norm");
+DEFINE_int32(epochs, 1, "train: passes over the data");
+DEFINE_int32(batch_size, 32, "train: samples in a step, over all processes");
+DEFINE_int64(seed, 0, "train: for the order of the samples and for dropout");
+DEFINE_double(checkpoint_seconds, 60, "train: the time between checkpoints");
 
 namespace paddle_ops::runner {
 
@@ -89,7 +111,7 @@ std::string DescribeFlags() {
     std::string name =
         StrCat("  --", flag.name,
                flag.default_value == "false" ? "" : "=" + flag.default_value);
-    name.resize(22, ' ');
+    name.resize(std::max<size_t>(22, name.size() + 1), ' ');
     text += StrCat(name, flag.description, "\n");
   }
   return text +
@@ -110,6 +132,22 @@ Options OptionsFromFlags() {
   options.logger = {
       [](int level, const std::string& message) { VLOG(level) << message; },
       FLAGS_v};
+  return options;
+}
+
+TrainOptions TrainOptionsFromFlags() {
+  TrainOptions options{.output = FLAGS_fetch,
+                       .optimizer = FLAGS_optimizer,
+                       .learning_rate = FLAGS_learning_rate,
+                       .momentum = FLAGS_momentum,
+                       .weight_decay = FLAGS_weight_decay,
+                       .train_mode = FLAGS_train_mode,
+                       .seed = FLAGS_seed,
+                       .distributed = true};
+  if (!FLAGS_loss.empty()) options.loss = FLAGS_loss;
+  if (!FLAGS_wrt.empty()) options.parameters = Split(FLAGS_wrt, ',');
+  if (!FLAGS_startup.empty())
+    options.startup = LoadProgram(FLAGS_startup).program;
   return options;
 }
 

@@ -7,7 +7,7 @@
 
 #include <string>
 
-#include "paddle_ops/framework/paddle_ops.h"
+#include "paddle_ops/framework/training.h"
 
 DECLARE_string(output_dir);
 DECLARE_string(params);
@@ -17,6 +17,13 @@ DECLARE_bool(random_weights);
 DECLARE_bool(json);
 DECLARE_bool(dot);
 DECLARE_bool(markdown);
+DECLARE_string(wrt);
+DECLARE_string(loss);
+DECLARE_string(labels);
+DECLARE_string(startup);
+DECLARE_int32(epochs);
+DECLARE_int32(batch_size);
+DECLARE_double(checkpoint_seconds);
 
 namespace paddle_ops::runner {
 
@@ -27,6 +34,7 @@ Strings ParseFlags(int argc, char** argv);
 std::string DescribeFlags();
 
 Options OptionsFromFlags();
+TrainOptions TrainOptionsFromFlags();
 // `profiler` is used only if --trace or --profile asks for it.
 RunOptions RunOptionsFromFlags(Profiler& profiler);
 // Writes the trace and prints the table, as those flags ask.

@@ -82,18 +82,18 @@ void ApplyLodFlag(std::map<std::string, Tensor>& inputs) {
 
 }  // namespace
 
-std::map<std::string, Tensor> SetInputs(Predictor& predictor,
-                                        const Strings& arguments,
-                                        bool make_up) {
+std::map<std::string, Tensor> ReadInputs(const std::vector<VarDesc>& ports,
+                                         const Strings& arguments,
+                                         bool make_up) {
   std::map<std::string, Tensor> inputs;
   Strings names;
-  for (const VarDesc& input : predictor.inputs()) names.push_back(input.name);
+  for (const VarDesc& input : ports) names.push_back(input.name);
   for (const std::string& argument : arguments) {
     Require(argument.find('=') != std::string::npos, "'", argument,
             "' must be NAME=FILE.npy; the model's inputs are ", names);
     // Both a name and a path may contain '='.
     VarDesc declared{argument.substr(0, argument.find('='))};
-    for (const VarDesc& input : predictor.inputs()) {
+    for (const VarDesc& input : ports) {
       if (argument.starts_with(input.name + "=") &&
           input.name.size() >= declared.name.size())
         declared = input;
@@ -107,7 +107,7 @@ std::map<std::string, Tensor> SetInputs(Predictor& predictor,
                                 ? MakeUp(declared, Shape(*dims))
                                 : ConvertDefaultDType(LoadNpy(value), declared);
   }
-  for (const VarDesc& input : predictor.inputs()) {
+  for (const VarDesc& input : ports) {
     if (!make_up || inputs.contains(input.name) || !input.dims) continue;
     Shape shape(*input.dims);
     if (shape.rank() > 0 && shape[0] < 0) shape[0] = 1;
@@ -115,6 +115,14 @@ std::map<std::string, Tensor> SetInputs(Predictor& predictor,
       inputs[input.name] = MakeUp(input, shape);
   }
   ApplyLodFlag(inputs);
+  return inputs;
+}
+
+std::map<std::string, Tensor> SetInputs(Predictor& predictor,
+                                        const Strings& arguments,
+                                        bool make_up) {
+  std::map<std::string, Tensor> inputs =
+      ReadInputs(predictor.inputs(), arguments, make_up);
   for (const auto& [name, tensor] : inputs) predictor.SetInput(name, tensor);
   return inputs;
 }

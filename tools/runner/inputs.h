@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "paddle_ops/framework/paddle_ops.h"
 
@@ -13,6 +14,11 @@ namespace paddle_ops::runner {
 // left out and has a fixed declared shape. Returns what it set.
 std::map<std::string, Tensor> SetInputs(Predictor& predictor,
                                         const Strings& arguments, bool make_up);
+
+// The same values for these inputs, without setting them.
+std::map<std::string, Tensor> ReadInputs(const std::vector<VarDesc>& ports,
+                                         const Strings& arguments,
+                                         bool make_up);
 
 // Seeded, and scaled so that activations keep about their size from layer to
 // layer.

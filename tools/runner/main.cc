@@ -24,6 +24,8 @@ constexpr std::string_view kUsage = R"(Runs PaddlePaddle models.
   paddle-ops inspect MODEL
   paddle-ops ops     [NAME]
   paddle-ops convert MODEL OUTPUT
+  paddle-ops grad    MODEL [NAME=FILE.npy ...] --wrt=A,B
+  paddle-ops train   MODEL NAME=FILE.npy ... --labels=FILE.npy --output_dir=DIR
 
 MODEL is a folder, a prefix, or a .pdmodel, .json, .pbtxt or __model__ file.
 
@@ -32,11 +34,10 @@ Flags:
 
 void Dispatch(int argc, char** argv) {
   const std::map<std::string, void (*)(const Strings&)> commands = {
-      {"run", RunCommand},
-      {"bench", BenchCommand},
-      {"inspect", InspectCommand},
-      {"ops", OpsCommand},
-      {"convert", ConvertCommand}};
+      {"run", RunCommand},         {"bench", BenchCommand},
+      {"inspect", InspectCommand}, {"ops", OpsCommand},
+      {"convert", ConvertCommand}, {"grad", GradCommand},
+      {"train", TrainCommand}};
   const Strings arguments = ParseFlags(argc, argv);
   if (FLAGS_help) {
     std::cout << kUsage << DescribeFlags();
@@ -44,7 +45,8 @@ void Dispatch(int argc, char** argv) {
     std::cout << "paddle-ops " << Version() << '\n';
   } else {
     Require(!arguments.empty(),
-            "give a command: run, bench, inspect, ops or convert; see --help");
+            "give a command: run, bench, inspect, ops, convert, grad or train; "
+            "see --help");
     const auto command = commands.find(arguments[0]);
     Require(command != commands.end(), "unknown command '", arguments[0],
             "'; see --help");

@@ -76,12 +76,7 @@ void SaveOutputs(const Predictor& predictor,
             folder / name);
 }
 
-}  // namespace
-
-void RunCommand(const Strings& arguments) {
-  Require(!arguments.empty(),
-          "usage: paddle-ops run MODEL [NAME=FILE.npy ...]");
-  Predictor predictor(LoadFromFlags(arguments[0]), OptionsFromFlags());
+void RunAndReport(Predictor predictor, const Strings& arguments) {
   SetInputs(predictor, {arguments.begin() + 1, arguments.end()}, false);
   Profiler profiler;
   try {
@@ -99,6 +94,32 @@ void RunCommand(const Strings& arguments) {
               << Describe(predictor.OutputVariable(i)) << '\n';
   }
   ReportProfile(profiler, true);
+}
+
+}  // namespace
+
+void RunCommand(const Strings& arguments) {
+  Require(!arguments.empty(),
+          "usage: paddle-ops run MODEL [NAME=FILE.npy ...]");
+  RunAndReport(Predictor(LoadFromFlags(arguments[0]), OptionsFromFlags()),
+               arguments);
+}
+
+void GradCommand(const Strings& arguments) {
+  Require(!arguments.empty() && !FLAGS_wrt.empty(),
+          "usage: paddle-ops grad MODEL [NAME=FILE.npy ...] --wrt=A,B "
+          "[--loss=NAME]");
+  Model model = LoadFromFlags(arguments[0]);
+  const std::vector<VarDesc> fetches = model.program.Fetches();
+  Require(!FLAGS_loss.empty() || !fetches.empty(),
+          "the model has no output; give --loss");
+  Options options = OptionsFromFlags();
+  const Strings gradients = AppendBackward(
+      model.program, FLAGS_loss.empty() ? fetches[0].name : FLAGS_loss,
+      Split(FLAGS_wrt, ','), {.dense = true});
+  options.fetch.insert(options.fetch.begin(), gradients.begin(),
+                       gradients.end());
+  RunAndReport(Predictor(std::move(model), options), arguments);
 }
 
 void ConvertCommand(const Strings& arguments) {

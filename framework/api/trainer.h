@@ -1,0 +1,87 @@
+#ifndef PADDLE_OPS_FRAMEWORK_API_TRAINER_H_
+#define PADDLE_OPS_FRAMEWORK_API_TRAINER_H_
+
+// Fine-tuning and training; see docs/training.md.
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "paddle_ops/framework/api/options.h"
+#include "paddle_ops/framework/ir/program.h"
+#include "paddle_ops/platform/export.h"
+
+namespace paddle_ops {
+
+struct TrainOptions {
+  // cross_entropy, soft_cross_entropy, binary_cross_entropy, mse or l1. With a
+  // start-up program, the variable that holds the loss.
+  std::string loss = "cross_entropy";
+  // The variable that the loss compares with the labels; by default the first
+  // fetch. With a start-up program, the one that Export() fetches.
+  std::string output;
+  // sgd, momentum, adam or adamw.
+  std::string optimizer = "adam";
+  double learning_rate = 1e-3;
+  double momentum = 0.9;
+  // For adamw its own decay, and for the others an L2 penalty's factor.
+  double weight_decay = 0;
+  // Shell patterns for the names of the parameters to train; none means all.
+  Strings parameters;
+  // Turns dropout on, and makes each batch norm whose scale is trained use and
+  // update the batch's statistics. Otherwise they stay as they were exported.
+  bool train_mode = false;
+  // For dropout and for the start-up program.
+  int64_t seed = 0;
+  // If set, the model's program already has its loss, backward pass and
+  // optimiser, and this gives the parameters that the model lacks.
+  std::optional<Program> startup;
+  // Averages over the processes of JoinJob(), each of which must then make the
+  // same calls, with its own shard of each batch.
+  bool distributed = false;
+};
+
+// Not thread-safe, but for Cancel().
+class PADDLE_OPS_API Trainer {
+ public:
+  Trainer(Model model, const TrainOptions& training,
+          const Options& options = {});
+  Trainer(Trainer&&) noexcept;
+  Trainer& operator=(Trainer&&) noexcept;
+  ~Trainer();
+
+  // The model's, and then the labels unless there is a start-up program.
+  const std::vector<VarDesc>& inputs() const;
+  int64_t steps() const;
+  // A program with its own optimiser keeps its own rate.
+  void SetLearningRate(double rate);
+
+  // Takes a tensor for each input, and returns the batch's mean loss before the
+  // update. If that is not finite, or the step fails before its update begins,
+  // it throws and the state is as it was.
+  double Step(const std::vector<Tensor>& batch, const RunOptions& options = {});
+  void Cancel();
+
+  // Checkpoints keep it, and Resume() refuses one that has another. It is for
+  // what the host must not change, such as the order of its data.
+  void SetNote(std::string note);
+  // The file appears whole or not at all. In a job, rank 0 writes it. Throws if
+  // a weight is not finite, as does Export().
+  void SaveCheckpoint(const std::filesystem::path& path) const;
+  // Goes on from the checkpoint, if the file exists. In a job, rank 0 reads it.
+  void Resume(const std::filesystem::path& path);
+  // An inference model with the weights so far.
+  Model Export() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_FRAMEWORK_API_TRAINER_H_

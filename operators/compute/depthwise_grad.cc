@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <cstdint>
+
+#include "paddle_ops/operators/compute/conv2d_grad.h"
+#include "paddle_ops/operators/compute/denormals.h"
+#include "paddle_ops/operators/compute/integer_math.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "paddle_ops/operators/compute/depthwise_grad.cc"
+#include <hwy/foreach_target.h>  // Must precede highway.h.
+#include <hwy/highway.h>
+
+#include "paddle_ops/operators/compute/vector-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace paddle_ops::compute::HWY_NAMESPACE {
+namespace {
+
+// Each of these pairs `count` neighbouring output pixels with input pixels that
+// are `step` floats apart.
+
+void SpreadLine(int64_t channels, int64_t count, int64_t step,
+                const float* weights, const float* out_grad, float* in_grad) {
+  for (int64_t i = 0; i < count; ++i, out_grad += channels, in_grad += step) {
+    for (int64_t k = 0; k < channels; k += kLanes) {
+      const LeadingLanes lanes = LanesFor(channels - k);
+      lanes.Store(hn::MulAdd(lanes.Load(weights + k), lanes.Load(out_grad + k),
+                             lanes.Load(in_grad + k)),
+                  in_grad + k);
+    }
+  }
+}
+
+void CorrelateLine(int64_t channels, int64_t count, int64_t step,
+                   const float* in, const float* out_grad, float* sums) {
+  for (int64_t k = 0; k < channels; k += kLanes) {
+    const LeadingLanes lanes = LanesFor(channels - k);
+    Floats even = lanes.Load(sums + k);
+    Floats odd = Zeros();
+    const float* a = in + k;
+    const float* b = out_grad + k;
+    int64_t i = 0;
+    for (; i + 2 <= count; i += 2) {
+      even = hn::MulAdd(lanes.Load(a + i * step), lanes.Load(b + i * channels),
+                        even);
+      odd = hn::MulAdd(lanes.Load(a + (i + 1) * step),
+                       lanes.Load(b + (i + 1) * channels), odd);
+    }
+    if (i < count)
+      even = hn::MulAdd(lanes.Load(a + i * step), lanes.Load(b + i * channels),
+                        even);
+    lanes.Store(hn::Add(even, odd), sums + k);
+  }
+}
+
+}  // namespace
+}  // namespace paddle_ops::compute::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace paddle_ops::compute {
+
+HWY_EXPORT(SpreadLine);
+HWY_EXPORT(CorrelateLine);
+
+namespace {
+
+// Calls visit(count, tap, input, output), with offsets in floats, for the part
+// of each output line whose tap falls inside the input.
+template <class Visit>
+void ForEachTapLine(const ConvShape& shape, const Visit& visit) {
+  const FlushDenormals flush;
+  const ConvAxis& y = shape.height;
+  const ConvAxis& x = shape.width;
+  const int64_t channels = shape.in_channels;
+  for (int64_t line = 0; line < y.out; ++line) {
+    for (int64_t kx = 0; kx < x.kernel; ++kx) {
+      const int64_t left = kx * x.dilation - x.pad;
+      const int64_t first = left < 0 ? CeilDiv(-left, x.stride) : 0;
+      const int64_t last =
+          left < x.in ? std::min(x.out, CeilDiv(x.in - left, x.stride)) : 0;
+      for (int64_t ky = 0; ky < y.kernel && first < last; ++ky) {
+        const int64_t row = line * y.stride - y.pad + ky * y.dilation;
+        if (row < 0 || row >= y.in) continue;
+        visit(last - first, (ky * x.kernel + kx) * channels,
+              (row * x.in + left + first * x.stride) * channels,
+              (line * x.out + first) * channels);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void DepthwiseInputGrad(const ConvShape& shape, const float* filter,
+                        const float* out_grad, float* in_grad) {
+  const int64_t channels = shape.in_channels;
+  std::fill_n(in_grad, shape.in_pixels() * channels, 0.0F);
+  ForEachTapLine(
+      shape, [&](int64_t count, int64_t tap, int64_t input, int64_t output) {
+        HWY_DYNAMIC_DISPATCH(SpreadLine)
+        (channels, count, shape.width.stride * channels, filter + tap,
+         out_grad + output, in_grad + input);
+      });
+}
+
+void DepthwiseFilterGrad(const ConvShape& shape, const float* in,
+                         const float* out_grad, float* filter_grad) {
+  const int64_t channels = shape.in_channels;
+  ForEachTapLine(
+      shape, [&](int64_t count, int64_t tap, int64_t input, int64_t output) {
+        HWY_DYNAMIC_DISPATCH(CorrelateLine)
+        (channels, count, shape.width.stride * channels, in + input,
+         out_grad + output, filter_grad + tap);
+      });
+}
+
+}  // namespace paddle_ops::compute
+#endif  // HWY_ONCE

@@ -1,0 +1,76 @@
+#include <cmath>
+#include <cstdint>
+#include <random>
+#include <span>
+
+#include "paddle_ops/framework/op.h"
+
+namespace paddle_ops {
+
+namespace {
+
+struct Random {
+  enum class Kind { kUniform, kGaussian, kTruncated };
+
+  Kind kind = Kind::kUniform;
+  double first = -1;  // min or mean
+  double second = 1;  // max or std
+  Output out;
+  Ints shape;
+  DType dtype = DType::kFloat32;
+  int64_t seed = 0;
+
+  void Describe(Schema& s) {
+    s.Out("Out", out);
+    s.Attr("shape", shape).From({"ShapeTensor", "ShapeTensorList"});
+    s.Attr(kind == Kind::kUniform ? "min" : "mean", first);
+    s.Attr(kind == Kind::kUniform ? "max" : "std", second);
+    s.Attr("dtype", dtype);
+    s.Attr("seed", seed);
+  }
+  void Bind(BindContext& c) const {
+    Require(c.desc().Attr("diag_num", 0) == 0, "diag_num is not supported");
+    Require(c.desc().Attr("a", -2.0) == -2 && c.desc().Attr("b", 2.0) == 2,
+            "only the bounds -2 and 2 are supported");
+  }
+  void Infer(InferContext& c) const { c.Set(out, dtype, Shape(shape)); }
+  template <class T>
+  void Run(KernelContext& c) const {
+    thread_local std::mt19937_64 unseeded(std::random_device{}());
+    std::mt19937_64 engine(seed != 0 ? seed : unseeded());
+    std::normal_distribution<double> normal;
+    std::uniform_real_distribution<double> uniform;
+    const auto draw = [&] {
+      if (kind == Kind::kUniform)
+        return first + (second - first) * uniform(engine);
+      double z = normal(engine);
+      while (kind == Kind::kTruncated && std::abs(z) > 2) z = normal(engine);
+      return first + second * z;
+    };
+    for (T& value : std::span(c.Write<T>(out), c[out].numel()))
+      value = static_cast<T>(draw());
+  }
+};
+
+}  // namespace
+
+void RegisterRandom(OpRegistry& r) {
+  using enum Random::Kind;
+  // As side effects, so that they are never folded into constants.
+  const auto add = [&](const char* type, const char* what, const Random& op) {
+    r.Add(OpDef<Random>(type,
+                        StrCat(what,
+                               ". A seed gives the same ones in every run, "
+                               "though not Paddle's."),
+                        op)
+              .Kernels(kFloats)
+              .SideEffects()
+              .Gradient(NoGradient));
+  };
+  add("uniform_random", "Uniform values", {});
+  add("gaussian_random", "Normal values", {kGaussian, 0});
+  add("truncated_gaussian_random",
+      "Normal values within two deviations of the mean", {kTruncated, 0});
+}
+
+}  // namespace paddle_ops

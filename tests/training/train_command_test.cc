@@ -1,0 +1,218 @@
+#include <chrono>
+#include <cmath>
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+#include <numeric>
+#include <random>
+#include <span>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "tests/support/command.h"
+#include "tests/training/small_cnn.h"
+
+namespace paddle_ops {
+
+namespace {
+
+using testing::HasSubstr;
+
+class TrainCommand : public testing::Test {
+ protected:
+  TrainCommand() {
+    std::filesystem::create_directory(folder_ / "in");
+    SaveModel(SmallCnn(), folder_ / "in/cnn.pdmodel");
+    const std::vector<Tensor> data = SmallBatch(23, 0);
+    SaveNpy(data[0], folder_ / "x.npy");
+    SaveNpy(data[1].Cast(DType::kUInt8), folder_ / "labels.npy");
+  }
+
+  Strings Arguments(const std::string& output, const Strings& more) const {
+    Strings all = {"train",
+                   folder_ / "in",
+                   "x=" + (folder_ / "x.npy").string(),
+                   "--labels=" + (folder_ / "labels.npy").string(),
+                   "--output_dir=" + (folder_ / output).string(),
+                   "--threads=1",
+                   "--batch_size=5"};
+    all.insert(all.end(), more.begin(), more.end());
+    return all;
+  }
+  // Returns once the file has been replaced, or after a minute.
+  void AwaitNewCheckpoint(const std::string& output) const {
+    std::error_code absent;
+    const auto stamp = [&] {
+      return std::filesystem::last_write_time(folder_ / output / "checkpoint",
+                                              absent);
+    };
+    const auto before = stamp();
+    for (int i = 0; i < 60'000 && stamp() == before; ++i)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  Model Result(const std::string& output) const {
+    return LoadModel(folder_ / output);
+  }
+
+  TempFolder folder_;
+};
+
+TEST_F(TrainCommand, AKilledRunResumesToTheSameWeights) {
+  const Strings flags = {"--epochs=40", "--train_mode"};
+  const CommandResult whole = Runner(Arguments("whole", flags));
+  EXPECT_EQ(whole.error, "");
+  EXPECT_THAT(whole.out,
+              testing::ContainsRegex(
+                  "epoch 40/40, step 160/160, loss [0-9.]+, 0 min 0 s left"));
+  std::mt19937 random(1);
+  for (int round = 0; round < 8; ++round) {
+    // It saves after every step, which is most of its time.
+    Command run("paddle-ops",
+                Arguments("killed", {"--epochs=39", "--train_mode",
+                                     "--checkpoint_seconds=0"}));
+    AwaitNewCheckpoint("killed");
+    std::this_thread::sleep_for(std::chrono::microseconds(random() % 3000));
+    kill(run.pid(), SIGKILL);
+    const CommandResult result = run.Wait();
+    ASSERT_EQ(result.error, "");
+    if (result.out.find("epoch 39/39") != std::string::npos) break;
+  }
+  EXPECT_THAT(Runner(Arguments("killed", flags)).out,
+              HasSubstr("resuming after step"));
+  EXPECT_TRUE(SameWeights(Result("killed"), Result("whole")));
+  EXPECT_FALSE(SameWeights(Result("whole"), SmallCnn(), 1e-3));
+  EXPECT_EQ(std::distance(
+                std::filesystem::directory_iterator(folder_ / "killed"), {}),
+            3);
+}
+
+TEST_F(TrainCommand, RefusesWhatWouldLoseOrSpoilAModel) {
+  EXPECT_TRUE(Refuses(Arguments("in/../in", {}), {"never overwritten"}));
+  EXPECT_TRUE(
+      Refuses(Arguments("wild", {"--optimizer=sgd", "--learning_rate=1e30"}),
+              {"step 2", "not finite"}));
+  EXPECT_FALSE(std::filesystem::exists(folder_ / "wild/model.pdmodel"));
+  EXPECT_EQ(Runner(Arguments("out", {})).status, 0);
+  EXPECT_TRUE(Refuses(Arguments("out", {"--batch_size=6"}),
+                      {"other training", "batches of 5"}));
+  SaveNpy(Floats({2}, {0, 1}), folder_ / "labels.npy");
+  EXPECT_TRUE(Refuses(Arguments("out", {}), {"the same samples"}));
+  SaveNpy(Floats({2}, {0, 0.5}), folder_ / "labels.npy");
+  EXPECT_TRUE(Refuses(Arguments("out", {}), {"whole class numbers"}));
+  EXPECT_TRUE(SameWeights(Result("in"), SmallCnn()));
+}
+
+#ifdef PADDLE_OPS_MPIRUN
+Strings OnTwoRanks(Strings arguments) {
+  arguments.insert(arguments.begin(),
+                   {"--allow-run-as-root", "--oversubscribe", "--mca", "btl",
+                    "self,vader", "-n", "2", BuiltPath("paddle-ops")});
+  return arguments;
+}
+
+TEST_F(TrainCommand, TwoRanksEndWithTheWeightsOfOneEvenAfterOneDies) {
+  // The shards are unequal.
+  const Strings flags = {"--epochs=3", "--optimizer=momentum",
+                         "--learning_rate=0.02"};
+  ASSERT_EQ(Runner(Arguments("one", flags)).status, 0);
+  const CommandResult two =
+      RunBuilt(PADDLE_OPS_MPIRUN, OnTwoRanks(Arguments("two", flags)));
+  ASSERT_EQ(two.status, 0) << two.error;
+  EXPECT_TRUE(SameWeights(Result("two"), Result("one"), 1e-5));
+
+  Command job(
+      PADDLE_OPS_MPIRUN,
+      OnTwoRanks(Arguments("two", {"--epochs=1000000", "--optimizer=momentum",
+                                   "--checkpoint_seconds=0"})));
+  AwaitNewCheckpoint("two");
+  int rank = 0;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+    std::ifstream status(entry.path() / "stat");
+    int pid = 0;
+    int parent = 0;
+    std::string word;
+    if (status >> pid >> word >> word >> parent && parent == job.pid())
+      rank = std::max(rank, pid);
+  }
+  kill(rank > 0 ? rank : job.pid(), SIGKILL);
+  EXPECT_GT(job.Wait().status, 0);
+  const CommandResult resumed =
+      RunBuilt(PADDLE_OPS_MPIRUN, OnTwoRanks(Arguments("two", flags)));
+  EXPECT_EQ(resumed.status, 0) << resumed.error;
+  EXPECT_THAT(resumed.out, HasSubstr("resuming after step"));
+  EXPECT_FALSE(SameWeights(Result("two"), Result("one"), 1e-5));
+}
+#endif
+
+// The runner's float32 gradients of the logits, against differences in float64
+// along the gradient itself.
+void CheckGradCommand(const char* name, const Shape& shape,
+                      const std::string& logits, const std::string& parameter) {
+  const TempFolder folder;
+  std::mt19937 random(1);
+  Model model = LoadModel(SharedPath("models") / name);
+  const std::string input = model.program.Feeds()[0].name;
+  model.parameters[input] = RandomFloats(shape, random);
+  SaveNpy(model.parameters[input].Get<Tensor>(), folder / "x.npy");
+  const CommandResult result =
+      Runner({"grad", SharedPath("models") / name,
+              StrCat(input, "=", (folder / "x.npy").string()),
+              StrCat("--wrt=", input, ",", parameter), "--loss=" + logits,
+              "--output_dir=" + folder.path().string()});
+  ASSERT_EQ(result.status, 0) << result.error;
+  for (auto& [key, value] : model.parameters)
+    value = value.Get<Tensor>().Cast(DType::kFloat64);
+  Executor forward(model.program, {.threads = 1});
+  int index = 0;
+  for (const std::string& wrt : {input, parameter}) {
+    const Reals gradient =
+        LoadNpy(folder / StrCat(index++, ".npy")).ToVector<double>();
+    const double norm = std::sqrt(std::inner_product(
+        gradient.begin(), gradient.end(), gradient.begin(), 0.0));
+    const auto loss_at = [&](double step) {
+      Scope scope;
+      for (const auto& [key, value] : model.parameters) scope.Var(key) = value;
+      auto* values = scope.Var(wrt).Mutable<Tensor>().mutable_data<double>();
+      for (const double slope : gradient) *values++ += step * slope / norm;
+      forward.Run(scope);
+      const Reals terms = ValuesOf(scope, logits);
+      return std::accumulate(terms.begin(), terms.end(), 0.0);
+    };
+    ASSERT_GT(norm, 1e-4) << wrt;
+    EXPECT_NEAR((loss_at(1e-7) - loss_at(-1e-7)) / 2e-7 / norm, 1, 1e-3)
+        << name << " " << wrt;
+  }
+}
+
+TEST_F(SharedFilesTest, GradMatchesFiniteDifferences) {
+  CheckGradCommand("fit_a_line", {2, 13}, "fc_0.tmp_1", "fc_0.w_0");
+  CheckGradCommand("resnet_cifar_2018", {1, 3, 32, 32}, "fc_0.tmp_1",
+                   "conv2d_0.w_0");
+  CheckGradCommand("ppocr_v2.0_cls", {1, 3, 48, 64}, "linear_1.tmp_1",
+                   "conv2d_10.w_0");
+}
+
+// They take minutes under the sanitizers.
+#ifndef PADDLE_OPS_SANITIZED
+int CountAfter(const std::string& text, const std::string& words) {
+  return std::stoi(text.substr(text.rfind(words) + words.size()));
+}
+
+TEST_F(SharedFilesTest, TheTrainingExamplesLearn) {
+  const TempFolder folder;
+  EXPECT_GT(CountAfter(RunBuilt("train_classifier", {folder / "a.pdmodel"}).out,
+                       "right on "),
+            950);
+  EXPECT_GE(
+      CountAfter(RunBuilt("fine_tune", {SharedPath("models/resnet_cifar_2018"),
+                                        folder / "b.pdmodel"})
+                     .out,
+                 "and on "),
+      95);
+}
+#endif
+
+}  // namespace
+
+}  // namespace paddle_ops

@@ -1,0 +1,118 @@
+"""Compares whole-model gradients, 50 steps of training and trained models with Paddle 2.6."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import paddle
+from case import Data
+from paddle import nn
+from runtimes import RUNNER, SHARED, Model, run_ours, run_paddle, runner
+from training_nets import Training, small_cnn
+
+RANDOM = np.random.default_rng(0)
+
+
+def cnn(x: Any) -> Any:
+    net = small_cnn()
+    net.eval()
+    return net(x)
+
+
+def encoder(x: Any) -> Any:
+    layers = [nn.TransformerEncoderLayer(32, 4, 64, 0.0, "gelu") for _ in range(2)]
+    return nn.Sequential(*layers)(x)
+
+
+def loop(x: Any) -> Any:
+    cell = nn.Linear(8, 8)
+
+    def step(i: Any, state: Any) -> Any:
+        return [i + 1, paddle.tanh(cell(state) + x)]
+
+    first = [paddle.zeros([1], "int64"), x * 0.5]
+    return paddle.static.nn.while_loop(lambda i, _: i < 5, step, first)[1]
+
+
+def error(got: Any, want: Any) -> float:
+    """As a share of the usual tolerance's scale, 1 + |want|."""
+    return float(np.max(np.abs(np.asarray(got) - want) / (1 + np.abs(want))))
+
+
+def gradient_error(build: Callable[[Any], Any], shape: tuple[int, ...], work: Path) -> float:
+    main, startup = paddle.static.Program(), paddle.static.Program()
+    executor = paddle.static.Executor(paddle.CPUPlace())
+    array = RANDOM.standard_normal(shape, np.float32)
+    with paddle.static.program_guard(main, startup):
+        x = paddle.static.data("x", shape)
+        x.stop_gradient = False
+        loss = paddle.sin(build(x)).sum()
+        executor.run(startup)
+        paddle.static.save_inference_model(str(work / "m"), [x], [loss], executor, program=main)
+        wrt = [x, *(p for p in main.all_parameters() if p.trainable)]
+        want = executor.run(main, {"x": array}, paddle.static.gradients(loss, wrt))
+    np.save(work / "x.npy", array)
+    names = ",".join(v.name for v in wrt)
+    runner("grad", work / "m", f"x={work}/x.npy", f"--wrt={names}", f"--output_dir={work}")
+    return max(error(np.load(work / f"{i}.npy"), value) for i, value in enumerate(want))
+
+
+def loss_errors(work: Path) -> dict[str, float]:
+    training = Training("small_cnn")
+    training.save(work)
+    want = training.run(50)["losses"]
+    errors = {}
+    for name, mode in (("our backward pass", []), ("Paddle's saved program", ["saved"])):
+        command = [str(RUNNER.with_name("train_worker")), str(work), "2", *mode]
+        got = json.loads(subprocess.check_output(command, input="50", text=True))["losses"]
+        errors[f"Losses of 50 steps, by {name}"] = float(np.max(np.abs(np.array(got) - want)))
+    return errors
+
+
+def result_error(program: Path, name: str, shape: tuple[int, ...]) -> float:
+    model = Model(program, program.with_suffix(".pdiparams"))
+    inputs = {name: Data(RANDOM.random(shape, np.float32))}
+    return error(run_ours(model, inputs)[0], run_paddle(model, inputs)[0])
+
+
+def result_errors(work: Path) -> dict[str, float]:
+    """Paddle runs in a forked child, so this comes before it starts any thread."""
+    a, b = work / "a.pdmodel", work / "b.pdmodel"
+    subprocess.run([RUNNER.with_name("train_classifier"), a], check=True, stdout=sys.stderr)
+    cifar = SHARED / "models" / "resnet_cifar_2018"
+    subprocess.run([RUNNER.with_name("fine_tune"), cifar, b], check=True, stdout=sys.stderr)
+    np.save(work / "x.npy", RANDOM.random((8, 3, 48, 192), np.float32))
+    np.save(work / "y.npy", RANDOM.integers(0, 2, 8))
+    flags = [f"--labels={work}/y.npy", f"--output_dir={work}/c", "--epochs=2", "--train_mode"]
+    runner("train", SHARED / "models" / "ppocr_v2.0_cls", f"x={work}/x.npy", *flags)
+    return {
+        "The result of `train_classifier`": result_error(a, "image", (4, 1, 24, 24)),
+        "The result of `fine_tune`": result_error(b, "pixel", (4, 3, 32, 32)),
+        "The result of `paddle-ops train` on `ppocr_v2.0_cls`": result_error(
+            work / "c" / "model.pdmodel", "x", (2, 3, 48, 192)
+        ),
+    }
+
+
+def main() -> None:
+    paddle.enable_static()
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        errors = result_errors(work)
+        nets = {"a CNN": (cnn, (4, 3, 32, 32)), "an encoder": (encoder, (2, 7, 32))}
+        for name, (build, shape) in (nets | {"a loop": (loop, (3, 8))}).items():
+            errors[f"All gradients of {name}"] = gradient_error(build, shape, work)
+        errors |= loss_errors(work)
+    print("| Compared | Largest error |\n|---|---|")
+    for name, value in errors.items():
+        print(f"| {name} | {value:.0e} |")
+    sys.exit(0 if all(value <= 1e-3 for value in errors.values()) else "An error is past 1e-3.")
+
+
+if __name__ == "__main__":
+    main()

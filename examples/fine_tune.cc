@@ -24,12 +24,12 @@ std::vector<Tensor> Draw(int count, std::mt19937& random) {
   paddle_ops::Ints labels;
   for (int i = 0; i < count; ++i) {
     const int64_t label = labels.emplace_back(random() % 2);
-    const float pace = 1 + uniform(random) / 2;
+    const float pace = 0.6F + uniform(random) / 5;
     const float phase = 3 * uniform(random);
     for (int at = 0; at < 3 * kSide * kSide; ++at) {
       const int along = (label == 0 ? at / kSide : at) % kSide;
       pixels.push_back(
-          0.5F + 0.3F * std::sin(pace * static_cast<float>(along) + phase) +
+          0.5F + 0.4F * std::sin(pace * static_cast<float>(along) + phase) +
           0.1F * uniform(random));
     }
   }
@@ -71,8 +71,8 @@ int main(int argc, char** argv) try {
   const std::vector<Tensor> held_back = Draw(100, random);
   const paddle_ops::Model model = paddle_ops::LoadModel(argv[1]);
   paddle_ops::Trainer trainer(model, {.parameters = Head(model)});
-  for (int left = 250; left > 0; --left) {
-    trainer.SetLearningRate(0.0002 * left);
+  for (int left = 500; left > 0; --left) {
+    trainer.SetLearningRate(0.0001 * left);
     trainer.Step(Draw(8, random));
   }
   paddle_ops::SaveModel(trainer.Export(), argv[2]);

@@ -50,8 +50,8 @@ class SpinLock {
   void unlock() { locked_.store(false, std::memory_order_release); }
 
  private:
-  static constexpr int kFirstPauses = 2;
-  static constexpr int kRoundsBeforeYield = 7;
+  static constexpr int kFirstPauses = 16;
+  static constexpr int kRoundsBeforeYield = 4;
 
   std::atomic<bool> locked_{false};
 };

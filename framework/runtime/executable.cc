@@ -87,7 +87,9 @@ class BlockCompiler {
         SlotOf(*value);
     }
     for (Node& node : region_.nodes) {
-      if (!node.removed) AddStep(node);
+      if (node.removed) continue;
+      AddStep(node);
+      if (node.by_sample) AddSampleStep(node);
     }
     for (int i = 0; i < std::ssize(block_.temporaries); ++i) {
       Temporary& temporary = block_.temporaries[i];
@@ -187,6 +189,24 @@ class BlockCompiler {
       step.blocks.push_back(BlockCompiler(*region, this).Compile());
     step.bound = std::move(node.bound);
     block_.steps.push_back(std::move(step));
+  }
+
+  void AddSampleStep(const Node& node) {
+    SampleSteps& steps = block_.by_sample;
+    if (steps.end == 0) {
+      steps.first = block_.steps.size() - 1;
+      steps.input = block_.steps.back().inputs[0];
+    }
+    steps.end = block_.steps.size();
+    for (const Value* value : node.inputs)
+      steps.weight_bytes +=
+          value->constant() != nullptr ? value->constant()->bytes() : 0;
+    for (const Value* value : node.outputs) {
+      if (value->kept ||
+          std::any_of(value->readers.begin(), value->readers.end(),
+                      [](const Node* reader) { return !reader->by_sample; }))
+        steps.outputs.push_back(SlotOf(*value));
+    }
   }
 
   Region& region_;

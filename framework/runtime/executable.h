@@ -66,11 +66,23 @@ struct Step {
   std::vector<CompiledBlock> blocks;
 };
 
+// Neighbouring steps that may run on one part of a batch at a time. They read
+// only constants, one fed tensor and each other's results.
+struct SampleSteps {
+  size_t first = 0;
+  size_t end = 0;
+  // Slots.
+  int input = 0;
+  std::vector<int> outputs;
+  size_t weight_bytes = 0;
+};
+
 struct CompiledBlock {
   int index = 0;
   std::vector<Slot> slots;
   std::vector<Temporary> temporaries;
   std::vector<Step> steps;
+  SampleSteps by_sample;
 };
 
 // Packs or uploads weights, and turns names into slots. It empties the graph.

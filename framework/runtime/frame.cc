@@ -8,11 +8,13 @@
 #include <memory>
 #include <mutex>
 #include <new>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "paddle_ops/framework/core/channel_state.h"
+#include "paddle_ops/framework/runtime/step_state.h"
 #include "paddle_ops/framework/runtime/task.h"
 #include "paddle_ops/framework/runtime/task_group.h"
 
@@ -26,28 +28,6 @@ class LocatedError : public Error {
 };
 
 }  // namespace
-
-struct Frame::StepState {
-  KernelFunction kernel = nullptr;  // Null until the step is specialised.
-  const void* op = nullptr;
-  std::any plan;
-  std::vector<const Tensor*> inputs;
-  std::vector<Tensor*> outputs;
-  std::vector<TensorMeta> input_metas;
-  std::vector<TensorMeta> output_metas;
-  std::vector<Tensor> spares;  // For detached outputs.
-  // With tensor-valued attributes: a private copy of the operator, and the
-  // elements that it was last given.
-  std::shared_ptr<void> own_op;
-  std::vector<Tensor> attr_values;
-  Attribute attr_buffer;
-  // A step that was placed on the device, but whose inputs only the CPU's
-  // kernel takes.
-  bool detours = false;
-  double flops = 0;
-  std::string profile_detail;
-  std::vector<std::unique_ptr<Frame>> children;
-};
 
 Frame::Frame(const CompiledBlock& block, Task& task)
     : block_(block),
@@ -144,23 +124,8 @@ void Frame::ReleaseMemory() {
     for (Tensor& spare : state.spares) spare = Tensor();
   }
   downloads_.clear();
+  joined_.clear();
   arena_.Release();
-}
-
-void Frame::DownloadResults() {
-  std::exception_ptr error;
-  for (size_t i = 0; i < variables_.size(); ++i) {
-    const auto* tensor = variables_[i]->GetIf<Tensor>();
-    if (!block_.slots[i].kept || tensor == nullptr || tensor->place().is_cpu())
-      continue;
-    try {
-      *variables_[i] = tensor->ToHost();
-    } catch (const std::exception&) {
-      *variables_[i] = Variable();
-      error = std::current_exception();
-    }
-  }
-  if (error) std::rethrow_exception(error);
 }
 
 void Frame::PinScopes(std::vector<std::shared_ptr<Scope>>& pins) {
@@ -279,43 +244,6 @@ void Frame::PublishDetachedOutputs(const Step& step, StepState& state) {
   }
 }
 
-// Outputs are new tensors, which the stream orders after all readers of the
-// old.
-void Frame::RunOnDevice(const Step& step, StepState& state) {
-  StreamDevice& stream = *task_.stream();
-  state.spares.resize(step.outputs.size());
-  for (size_t i = 0; i < step.outputs.size(); ++i) {
-    state.outputs[i] = &state.spares[i];
-    if (state.detours) {
-      state.spares[i].Allocate(state.output_metas[i]);
-    } else {
-      state.spares[i].Allocate(state.output_metas[i], stream);
-    }
-  }
-  std::vector<Tensor> on_host(state.detours ? step.inputs.size() : 0);
-  for (size_t i = 0; i < on_host.size(); ++i)
-    state.inputs[i] = &(on_host[i] = state.inputs[i]->ToHost());
-  KernelContext context(
-      state.inputs.data(), state.outputs.data(),
-      state.detours ? task_.resources() : task_.device_resources());
-  state.kernel(state.op, state.plan, context);
-  for (size_t i = 0; i < step.outputs.size(); ++i) {
-    Tensor& result = state.spares[i];
-    if (state.detours) {
-      const Tensor computed = std::move(result);
-      result = Tensor();
-      result.Allocate(computed, stream);
-      computed.TransferTo(result.mutable_raw_data(), &stream);
-    }
-    UpdateSlot(step.outputs[i].slot, [&](Variable& variable) {
-      variable.Mutable<Tensor>() = std::move(result);
-    });
-  }
-  if (task_.resources().track != nullptr) stream.Synchronize();
-  for (const int dead : step.dying)
-    *variables_[block_.temporaries[dead].slot] = Variable();
-}
-
 inline void Frame::RunKernel(const Step& step, StepState& state) {
   bool changed = state.kernel == nullptr;
   const size_t input_count = step.inputs.size();
@@ -393,11 +321,11 @@ void Frame::RunProfiled(const Step& step, StepState& state) {
             state.profile_detail, state.flops);
 }
 
-void Frame::RunSteps() {
+void Frame::RunSteps(size_t first, size_t end) {
   TaskGroup& group = task_.group();
   const bool profiled = task_.resources().track != nullptr;
-  StepState* state = states_.data();
-  for (const Step& step : block_.steps) {
+  StepState* state = states_.data() + first;
+  for (const Step& step : std::span(block_.steps).subspan(first, end - first)) {
     step_ = &step;
     group.ThrowIfStopping();
     if (profiled) {
@@ -413,7 +341,12 @@ void Frame::Run() {
   // An empty loop body must notice too.
   task_.group().ThrowIfStopping();
   try {
-    RunSteps();
+    const int64_t parts = block_.by_sample.end > 0 ? CountParts() : 1;
+    if (parts > 1) {
+      RunSteps(0, block_.by_sample.first);
+      RunInParts(parts);
+    }
+    RunSteps(parts > 1 ? block_.by_sample.end : 0, block_.steps.size());
   } catch (const std::exception&) {
     RethrowLocated();
   }

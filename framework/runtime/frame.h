@@ -56,7 +56,10 @@ class Frame final : private ScopeContext {
     uint64_t version = 0;
   };
 
-  void RunSteps();
+  void RunSteps(size_t first, size_t end);
+  // For the block's SampleSteps.
+  int64_t CountParts();
+  void RunInParts(int64_t parts);
   void RunStep(const Step& step, StepState& state);
   void RunProfiled(const Step& step, StepState& state);
   void RunKernel(const Step& step, StepState& state);
@@ -105,6 +108,7 @@ class Frame final : private ScopeContext {
   std::vector<StepState> states_;
   const Step* step_ = nullptr;
   Arena arena_;
+  TensorArray joined_;               // By output of the SampleSteps.
   std::map<int, Tensor> downloads_;  // By input.
 };
 

@@ -72,6 +72,8 @@ struct Node {
   // How many side effects and sub-blocks precede it in its block.
   int segment = 0;
   bool removed = false;
+  // It is one of the main block's SampleSteps.
+  bool by_sample = false;
   // Set by placement.
   bool on_device = false;
   std::string host_reason;

@@ -16,18 +16,6 @@
 namespace paddle_ops {
 namespace {
 
-// The attribute that names the layout, or "" if the type has none that is
-// known.
-std::string_view LayoutAttr(const std::string& type) {
-  if (type == "pool2d" || type == "prelu" || type == "channel_shuffle" ||
-      type == "pixel_shuffle" || type.starts_with("fused_conv2d"))
-    return "data_format";
-  if (type == "batch_norm" || type == "affine_channel" ||
-      type.starts_with("nearest_interp") || type.starts_with("bilinear_interp"))
-    return "data_layout";
-  return "";
-}
-
 bool MoveAxes(OpDesc& desc, const std::string& name, const Ints& fallback) {
   if (const auto found = desc.attrs.find(name);
       found != desc.attrs.end() && found->second.names_variables())
@@ -114,6 +102,16 @@ void RewriteShape(Rewriter& rewriter, Node& node) {
 }
 
 }  // namespace
+
+std::string_view LayoutAttr(const std::string& type) {
+  if (type == "pool2d" || type == "prelu" || type == "channel_shuffle" ||
+      type == "pixel_shuffle" || type.starts_with("fused_conv2d"))
+    return "data_format";
+  if (type == "batch_norm" || type == "affine_channel" ||
+      type.starts_with("nearest_interp") || type.starts_with("bilinear_interp"))
+    return "data_layout";
+  return "";
+}
 
 Value* ChannelsLastTwin(const Value& value, const Node& reader) {
   const Node* transpose = Rewriter::Producer(value, reader);

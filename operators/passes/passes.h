@@ -24,7 +24,14 @@ void SinkTransposesPast(Rewriter& rewriter, Node& node);
 // change.
 void SinkTransposesPastTraining(Rewriter& rewriter, Node& node);
 
-// Their `axis` attributes.
+// Sets Node::by_sample, from the first convolution of an input for as long as
+// each sample is computed apart.
+void MarkSampleSteps(Rewriter& rewriter);
+
+// For an operator on images, the attribute that names their layout; otherwise
+// "".
+std::string_view LayoutAttr(const std::string& type);
+// The `axis` attributes of the transposes.
 inline Ints ToChannelsFirst() { return {0, 3, 1, 2}; }
 inline Ints ToChannelsLast() { return {0, 2, 3, 1}; }
 

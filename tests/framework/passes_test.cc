@@ -55,6 +55,42 @@ TEST_F(Passes, FactorAGatedSum) {
   EXPECT_TRUE(Steps(program, "y,m").contains("elementwise_add"));
 }
 
+TEST_F(Passes, RunALargeBatchInPartsUpToAnOperatorThatMixesSamples) {
+  const std::vector<OpDesc> mixers = {
+      Op("reduce_mean", "X=y", "Out=z", {{"dim", Ints{0}}, {"keep_dim", true}}),
+      Op("softmax", "X=y", "Out=z", {{"axis", -4}}),
+      Op("concat", "X=y,y", "Out=z"),
+      Op("elementwise_add", "X=y Y=each", "Out=z"),
+      Op("elementwise_mul", "X=y Y=other", "Out=z"),
+      Op("transpose2", "X=y", "Out=z", {{"axis", Ints{1, 0, 2, 3}}})};
+  for (const OpDesc& mixer : mixers) {
+    const Model model = WithPorts(
+        MainBlock({conv_, bias_, relu_,
+                   Op("pool2d", "X=y", "Out=p",
+                      {{"pooling_type", "max"}, {"global_pooling", true}}),
+                   mixer}),
+        "x,other", "z,p",
+        {{"w", RandomFloats({4, 4, 1, 1}, random_)},
+         {"b", RandomFloats({4}, random_)},
+         {"each", RandomFloats({7, 1, 1, 1}, random_)}});
+    Predictor plain(model, {.threads = 1, .optimize = false});
+    Predictor fast(model, {.threads = 1});
+    for (const int64_t side : {80, 8, 80}) {
+      for (const char* name : {"x", "other"}) {
+        const Tensor input =
+            RandomFloats({7, name[0] == 'x' ? 4 : 1, side, side}, random_);
+        for (Predictor* predictor : {&plain, &fast})
+          predictor->SetInput(name, input);
+      }
+      plain.Run();
+      EXPECT_EQ(CountSteps(fast)["fused_conv2d"], side == 80 ? 3 : 1);
+      for (const size_t i : {0, 1})
+        EXPECT_TRUE(Matches(fast.Output(i), plain.Output(i), 1e-5))
+            << mixer.type;
+    }
+  }
+}
+
 // From the second run on, the sum is written over the residual.
 TEST_F(Passes, AddAResidualInPlace) {
   for (const char* type : {"conv2d", "conv2d_transpose"}) {

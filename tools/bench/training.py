@@ -21,7 +21,8 @@ def time_turn(worker: "subprocess.Popen[str]", steps: int) -> float | None:
         return None
     worker.send_signal(signal.SIGCONT)
     print(steps, file=worker.stdin, flush=True)
-    reply = worker.stdout.readline()
+    # Paddle prints its own lines too.
+    reply = next((line for line in worker.stdout if line.startswith("{")), "")
     if not reply:
         worker.wait()
         return None

@@ -1,0 +1,65 @@
+// A frame's steps on a device.
+
+#include <exception>
+#include <utility>
+#include <vector>
+
+#include "paddle_ops/framework/runtime/step_state.h"
+#include "paddle_ops/framework/runtime/task.h"
+
+namespace paddle_ops {
+
+// Outputs are new tensors, which the stream orders after all readers of the
+// old.
+void Frame::RunOnDevice(const Step& step, StepState& state) {
+  StreamDevice& stream = *task_.stream();
+  state.spares.resize(step.outputs.size());
+  for (size_t i = 0; i < step.outputs.size(); ++i) {
+    state.outputs[i] = &state.spares[i];
+    if (state.detours) {
+      state.spares[i].Allocate(state.output_metas[i]);
+    } else {
+      state.spares[i].Allocate(state.output_metas[i], stream);
+    }
+  }
+  std::vector<Tensor> on_host(state.detours ? step.inputs.size() : 0);
+  for (size_t i = 0; i < on_host.size(); ++i)
+    state.inputs[i] = &(on_host[i] = state.inputs[i]->ToHost());
+  KernelContext context(
+      state.inputs.data(), state.outputs.data(),
+      state.detours ? task_.resources() : task_.device_resources());
+  state.kernel(state.op, state.plan, context);
+  for (size_t i = 0; i < step.outputs.size(); ++i) {
+    Tensor& result = state.spares[i];
+    if (state.detours) {
+      const Tensor computed = std::move(result);
+      result = Tensor();
+      result.Allocate(computed, stream);
+      computed.TransferTo(result.mutable_raw_data(), &stream);
+    }
+    UpdateSlot(step.outputs[i].slot, [&](Variable& variable) {
+      variable.Mutable<Tensor>() = std::move(result);
+    });
+  }
+  if (task_.resources().track != nullptr) stream.Synchronize();
+  for (const int dead : step.dying)
+    *variables_[block_.temporaries[dead].slot] = Variable();
+}
+
+void Frame::DownloadResults() {
+  std::exception_ptr error;
+  for (size_t i = 0; i < variables_.size(); ++i) {
+    const auto* tensor = variables_[i]->GetIf<Tensor>();
+    if (!block_.slots[i].kept || tensor == nullptr || tensor->place().is_cpu())
+      continue;
+    try {
+      *variables_[i] = tensor->ToHost();
+    } catch (const std::exception&) {
+      *variables_[i] = Variable();
+      error = std::current_exception();
+    }
+  }
+  if (error) std::rethrow_exception(error);
+}
+
+}  // namespace paddle_ops

@@ -1,0 +1,39 @@
+#ifndef PADDLE_OPS_FRAMEWORK_RUNTIME_STEP_STATE_H_
+#define PADDLE_OPS_FRAMEWORK_RUNTIME_STEP_STATE_H_
+
+// What a frame keeps for one step between runs.
+
+#include <any>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "paddle_ops/framework/runtime/frame.h"
+
+namespace paddle_ops {
+
+struct Frame::StepState {
+  KernelFunction kernel = nullptr;  // Null until the step is specialised.
+  const void* op = nullptr;
+  std::any plan;
+  std::vector<const Tensor*> inputs;
+  std::vector<Tensor*> outputs;
+  std::vector<TensorMeta> input_metas;
+  std::vector<TensorMeta> output_metas;
+  std::vector<Tensor> spares;  // For detached outputs.
+  // With tensor-valued attributes: a private copy of the operator, and the
+  // elements that it was last given.
+  std::shared_ptr<void> own_op;
+  std::vector<Tensor> attr_values;
+  Attribute attr_buffer;
+  // A step that was placed on the device, but whose inputs only the CPU's
+  // kernel takes.
+  bool detours = false;
+  double flops = 0;
+  std::string profile_detail;
+  std::vector<std::unique_ptr<Frame>> children;
+};
+
+}  // namespace paddle_ops
+
+#endif  // PADDLE_OPS_FRAMEWORK_RUNTIME_STEP_STATE_H_

@@ -319,20 +319,22 @@ TrainingProgram BuildTrainingProgram(Model model, const TrainOptions& options) {
   }
   SeedDropouts(model.program);
   BlockDesc& main = model.program.blocks[0];
+  const auto last_backward =
+      std::find_if(main.ops.rbegin(), main.ops.rend(),
+                   [](const OpDesc& op) { return HasRole(op, kBackwardRole); });
   const auto update =
-      std::find_if(main.ops.begin(), main.ops.end(),
+      std::find_if(last_backward.base(), main.ops.end(),
                    [](const OpDesc& op) { return HasRole(op, kOptimizeRole); });
   Require(update != main.ops.end(), "the program has no optimizer");
   Names written;
-  for (const BlockDesc& block : model.program.blocks) {
-    for (const OpDesc& op : block.ops) {
-      if (!HasRole(op, kOptimizeRole)) AddWrittenParameters(model, op, written);
-    }
-  }
-  result.early_state.assign(written.begin(), written.end());
-  std::for_each(update, main.ops.end(), [&](const OpDesc& op) {
+  const auto add_written = [&](const OpDesc& op) {
     AddWrittenParameters(model, op, written);
-  });
+  };
+  for (BlockDesc& block : model.program.blocks)
+    std::for_each(block.ops.begin(), &block == &main ? update : block.ops.end(),
+                  add_written);
+  result.early_state.assign(written.begin(), written.end());
+  std::for_each(update, main.ops.end(), add_written);
   result.state.assign(written.begin(), written.end());
   const std::vector<OpDesc> checks = BeforeUpdate(
       main, options.startup ? options.loss : "@loss", options.distributed);

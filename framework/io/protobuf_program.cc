@@ -284,7 +284,12 @@ Program ParseBinaryProgram(std::string_view bytes) {
   return ProgramFromProto(desc);
 }
 
-Program ParseTextProgram(const std::string& text) {
+Program ParseTextProgram(std::string text) {
+  // Protobuf ends a comment only at a line feed.
+  for (size_t at = text.find('\r'); at != std::string::npos;
+       at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
   FirstError error;
   google::protobuf::TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);

@@ -12,7 +12,7 @@ namespace paddle_ops {
 
 // These throw kBadFile.
 Program ParseBinaryProgram(std::string_view bytes);
-Program ParseTextProgram(const std::string& text);
+Program ParseTextProgram(std::string text);
 
 std::string SerializeBinaryProgram(const Program& program);
 std::string SerializeTextProgram(const Program& program);

@@ -21,6 +21,40 @@ constexpr int64_t kTaskWork = 100'000;
 // cache beside many rows.
 constexpr int64_t kMostDepth = 384;
 
+// How the depth of a product is cut. A slice is part of one segment, unless the
+// segments are too short for that.
+class DepthSlices {
+ public:
+  DepthSlices(const RowSource& a, int64_t depth, bool may_cut)
+      : a_(a),
+        length_(depth / a.segments),
+        per_segment_(may_cut && depth > kMostDepth && length_ >= kMostDepth / 2
+                         ? CeilDiv(length_, kMostDepth)
+                         : 0) {}
+
+  int64_t count() const {
+    return per_segment_ > 0 ? a_.segments * per_segment_ : 1;
+  }
+  // Points the product's rows at a slice, and returns its part of the depth.
+  IndexRange Select(int64_t slice, PanelProduct& product) const {
+    product.segment_length = length_;
+    if (per_segment_ == 0) return {0, a_.segments * length_};
+    const int64_t segment = slice / per_segment_;
+    const IndexRange own =
+        EvenPart(length_, per_segment_, slice % per_segment_, 16);
+    product.a.data = a_.data + own.begin;
+    product.a.segment_offsets = a_.segment_offsets + segment;
+    product.a.segments = 1;
+    product.segment_length = own.size();
+    return {segment * length_ + own.begin, segment * length_ + own.end};
+  }
+
+ private:
+  const RowSource& a_;
+  int64_t length_;
+  int64_t per_segment_;  // 0 if the depth stays whole.
+};
+
 }  // namespace
 
 int64_t CacheFloats() {
@@ -83,12 +117,7 @@ void PackedMatrix::Multiply(const RowSource& a, IndexRange rows,
   const bool weights_leave_cache =
       static_cast<int64_t>(data_.size()) > kBlockFloats;
   const float* weights = data_.data() + layer * layer_step_;
-  // A slice is part of one segment, unless the segments are too short for that.
-  const int64_t length = depth_ / a.segments;
-  const bool sliced =
-      depth_ > kMostDepth && length >= kMostDepth / 2 && !is_vector_;
-  const int64_t per_segment = sliced ? CeilDiv(length, kMostDepth) : 1;
-  const int64_t slices = sliced ? a.segments * per_segment : 1;
+  const DepthSlices slices(a, depth_, !is_vector_);
   const int64_t first_column = FirstColumn(panels.begin);
   const int64_t first_width = FirstColumn(panels.begin + 1) - first_column;
   PanelProduct product{.a = a,
@@ -96,20 +125,9 @@ void PackedMatrix::Multiply(const RowSource& a, IndexRange rows,
                        .rows = rows.size(),
                        .addend_stride = out_stride,
                        .out_stride = out_stride};
-  for (int64_t slice = 0; slice < slices; ++slice) {
-    IndexRange part{0, depth_};
-    product.segment_length = length;
-    if (sliced) {
-      const int64_t segment = slice / per_segment;
-      const IndexRange own =
-          EvenPart(length, per_segment, slice % per_segment, 16);
-      part = {segment * length + own.begin, segment * length + own.end};
-      product.a.data = a.data + own.begin;
-      product.a.segment_offsets = a.segment_offsets + segment;
-      product.a.segments = 1;
-      product.segment_length = own.size();
-    }
-    const bool is_last = slice + 1 == slices;
+  for (int64_t slice = 0; slice < slices.count(); ++slice) {
+    const IndexRange part = slices.Select(slice, product);
+    const bool is_last = slice + 1 == slices.count();
     const float* bias = slice == 0 ? epilogue.bias : nullptr;
     const float* addend = slice == 0 ? epilogue.addend : out;
 

@@ -3,11 +3,11 @@
 #include <atomic>
 #include <cstdint>
 #include <cstdlib>
-#include <fstream>
 #include <new>
 #include <string>
 #include <utility>
 
+#include "tests/footprint/process_memory.h"
 #include "tests/support/support.h"
 
 namespace paddle_ops {
@@ -15,14 +15,7 @@ namespace {
 
 std::atomic<int64_t> allocations{0};
 
-double PeakResidentMegabytes() {
-  std::ifstream status("/proc/self/status");
-  double kilobytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:") status >> kilobytes;
-  }
-  return kilobytes / 1024;
-}
+double PeakResidentMegabytes() { return Kilobytes("VmHWM:") / 1024; }
 
 TEST(Footprint, AMillionIterationsAllocateNoMoreThanTen) {
   const OpDesc test = Op("less_than", "X=i Y=n", "Out=more");

@@ -2,25 +2,19 @@
 #include <gtest/gtest.h>
 #include <malloc.h>
 
-#include <fstream>
+#include <chrono>
+#include <ctime>
 #include <random>
 #include <string>
+#include <thread>
 #include <vector>
 
+#include "tests/footprint/process_memory.h"
 #include "tests/support/clones.h"
 
 namespace paddle_ops {
 
 namespace {
-
-double Kilobytes(const std::string& field) {
-  std::ifstream status("/proc/self/status");
-  double kilobytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == field) status >> kilobytes;
-  }
-  return kilobytes;
-}
 
 class Service : public SharedFilesTest {
  protected:
@@ -79,6 +73,20 @@ TEST_F(Service, LoadingAndDestroyingLeaksNothing) {
   // Under one block of malloc's, or one of the recycler's, for each round.
   EXPECT_LT(mallinfo2().uordblks, heap + size_t{500} * 32);
   EXPECT_LT(Kilobytes("VmSize:"), mapped + 500 * 4);
+}
+
+TEST_F(Service, AnIdlePredictorUsesNoCpu) {
+  Predictor predictor =
+      Predictor::Load(SharedPath("models/ppocr_v2.0_rec_en"), {.threads = 4});
+  predictor.SetInput("x", Line(320));
+  predictor.Run();
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  const std::clock_t before = std::clock();
+  std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  const double used =
+      static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC;
+  std::cout << "idle for 500 ms: " << used * 1e3 << " ms of CPU\n";
+  EXPECT_LT(used, 0.005);
 }
 
 }  // namespace

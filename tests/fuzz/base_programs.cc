@@ -3,6 +3,7 @@
 #include <random>
 #include <utility>
 
+#include "paddle_ops/framework/training.h"
 #include "tests/operators/fixtures.h"
 #include "tests/operators/harness.h"
 #include "tests/support/support.h"
@@ -38,6 +39,33 @@ BaseProgram FromExport(const nlohmann::json& record) {
   std::erase_if(base.program.blocks[0].ops, [](const OpDesc& op) {
     return op.type == "feed" || op.type == "fetch";
   });
+  return base;
+}
+
+BaseProgram FromGradients(const nlohmann::json& record) {
+  BaseProgram base{ParseProgram(record["program"])};
+  for (const auto& input : record["inputs"].items())
+    base.inputs.emplace_back(input.key(), ReadTensor(input.value()));
+  for (const auto& gradient : record["gradients"].items())
+    base.outputs.push_back(gradient.key() + "@GRAD");
+  return base;
+}
+
+// With the gradients of its first output, for the inputs that have one.
+BaseProgram WithBackward(BaseProgram base) {
+  Strings wrt;
+  for (const auto& [name, tensor] : base.inputs) {
+    try {
+      Program trial = base.program;
+      AppendBackward(trial, base.outputs[0], {name});
+      if (IsFloat(tensor.dtype())) wrt.push_back(name);
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  for (const std::string& gradient :
+       AppendBackward(base.program, base.outputs[0], wrt))
+    base.outputs.push_back(gradient);
   return base;
 }
 
@@ -119,6 +147,12 @@ const std::vector<BaseProgram>& BasePrograms() {
     all.insert(all.end(),
                {Network("conv2d", 1), Network("conv2d", 16),
                 Network("conv2d_transpose", 1), Sequences(), Tasks()});
+    for (const nlohmann::json& record : ReadFixtures("gradients_2.6.2.jsonl"))
+      all.push_back(FromGradients(record));
+    for (const OpCase& test : GradientCases())
+      all.push_back(WithBackward(FromCase(test)));
+    for (const int groups : {1, 16})
+      all.push_back(WithBackward(Network("conv2d", groups)));
     return all;
   }();
   return programs;

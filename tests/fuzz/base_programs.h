@@ -14,8 +14,8 @@ struct BaseProgram {
   Strings outputs;
 };
 
-// Every operator case and recorded export, and programs for fusion, arrays,
-// rank tables and tasks.
+// Every operator case and recorded export, their backward passes, and programs
+// for fusion, arrays, rank tables and tasks.
 const std::vector<BaseProgram>& BasePrograms();
 
 }  // namespace paddle_ops::fuzz

@@ -122,7 +122,10 @@ TEST_F(ModelFiles, TextIsReadAsWindowsSavesIt) {
   for (const char c : text_) crlf += c == '\n' ? "\r\n" : std::string(1, c);
   std::string utf16 = "\xFF\xFE";
   for (const char c : crlf) utf16 += {c, '\0'};
-  for (const std::string& contents : {crlf, "\xEF\xBB\xBF" + crlf, utf16}) {
+  std::string bare = "# A comment.\r" + crlf;
+  std::erase(bare, '\n');
+  for (const std::string& contents :
+       {crlf, "\xEF\xBB\xBF" + crlf, utf16, bare}) {
     Write({{"a.pbtxt", contents}, {"a.pdiparams", parameters_}});
     ExpectRuns("a");
   }

@@ -48,7 +48,9 @@ def record(name: str, function: Callable[..., Any], inputs: list[Data]) -> str:
     paddle.static.Executor(paddle.CPUPlace()).run(program, {k: x.array for k, x in given.items()})
     found = {key: paddle.static.global_scope().find_var(f"{key}@GRAD") for key in wrt}
     is_sparse = {key: block.var(f"{key}@GRAD").type.name == "SELECTED_ROWS" for key in wrt}
-    values = {k: v.get_selected_rows() if is_sparse[k] else v.get_tensor() for k, v in found.items()}
+    values = {
+        k: v.get_selected_rows() if is_sparse[k] else v.get_tensor() for k, v in found.items()
+    }
     for key in wrt:
         block.var(f"{key}@GRAD").persistable = False
     return line(

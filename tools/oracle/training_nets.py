@@ -50,7 +50,10 @@ class Training:
         self.executor.run(self.startup)
         random = np.random.default_rng(0)
         self.batches = [
-            {"x": random.standard_normal(shape, np.float32), "label": random.integers(0, 10, shape[0])}
+            {
+                "x": random.standard_normal(shape, np.float32),
+                "label": random.integers(0, 10, shape[0]),
+            }
             for _ in range(BATCHES)
         ]
         self.steps = 0

@@ -91,7 +91,8 @@ struct ElementLoss {
   }
 
   bool Counts(double t) const {
-    return rule->kind != Kind::kLogits || t != static_cast<double>(ignore_index);
+    return rule->kind != Kind::kLogits ||
+           t != static_cast<double>(ignore_index);
   }
   double Loss(double v, double t) const {
     switch (rule->kind) {

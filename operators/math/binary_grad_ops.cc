@@ -50,7 +50,6 @@ constexpr Slopes kSlopes[] = {
 #undef F
 
 struct BinaryGrad {
-
   struct Plan {
     Shape whole;
     std::array<Shape, 2> parts;
@@ -64,8 +63,8 @@ struct BinaryGrad {
   int axis = -1;
 
   void Describe(Schema& s) {
-    const bool is_linear =
-        slopes->shortcut == Slopes::Shortcut::kSum || slopes->shortcut == Slopes::Shortcut::kDifference;
+    const bool is_linear = slopes->shortcut == Slopes::Shortcut::kSum ||
+                           slopes->shortcut == Slopes::Shortcut::kDifference;
     s.In("X", operands[0]).Alias("X1").meta_only = is_linear;
     s.In("Y", operands[1]).Alias("X2").meta_only = is_linear;
     s.In("Out@GRAD", out_grad);
@@ -109,7 +108,8 @@ struct BinaryGrad {
     for (const int i : {1, 0}) {
       if (!grads[i]) continue;
       T* to = c.Write<T>(grads[i]);
-      if (slopes->shortcut == Slopes::Shortcut::kSum || slopes->shortcut == Slopes::Shortcut::kDifference) {
+      if (slopes->shortcut == Slopes::Shortcut::kSum ||
+          slopes->shortcut == Slopes::Shortcut::kDifference) {
         SumTo(c, c.Read<T>(out_grad), plan.whole, plan.parts[i], to);
         if (slopes->shortcut == Slopes::Shortcut::kDifference && i == 1)
           std::transform(to, to + c[grads[i]].numel(), to, std::negate<>());

@@ -5,9 +5,10 @@ from typing import Any
 from case import case, f, i64, of
 
 # fmt: off
+options: Any
 for options in ({"ignore_index": 1}, {"use_softmax": False}, {"axis": 0}):
     case("softmax_with_cross_entropy", "Loss Softmax", Logits=f(3, 3, low=0.1),
-         Label=i64([2, 1, 0]) if "axis" in options else i64([2], [1], [0]), **dict[str, Any](options))
+         Label=i64([2, 1, 0]) if "axis" in options else i64([2], [1], [0]), **options)
 case("softmax_with_cross_entropy", "Loss Softmax", Logits=f(2, 3), Label=f(2, 3, low=0),
      soft_label=True)
 case("cross_entropy", "Y", X=f(2, 3, low=0.1), Label=i64([2], [0]))

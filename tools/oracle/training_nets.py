@@ -49,7 +49,7 @@ class Training:
         self.executor = paddle.static.Executor(paddle.CPUPlace())
         self.executor.run(self.startup)
         random = np.random.default_rng(0)
-        self.batches = [
+        self.batches: list[dict[str, Any]] = [
             {
                 "x": random.standard_normal(shape, np.float32),
                 "label": random.integers(0, 10, shape[0]),

@@ -133,29 +133,39 @@ VarDesc AppendLoss(BlockDesc& main, const std::string& kind,
 }
 
 Strings ChooseParameters(const Model& model, const Strings& patterns) {
-  Names statistics;
+  Strings candidates;
+  Names seen;
   for (const BlockDesc& block : model.program.blocks) {
-    for (const OpDesc& op : block.ops) {
+    for (OpDesc op : block.ops) {
       if (IsBatchNorm(op))
-        statistics.insert({op.Input("Mean"), op.Input("Variance")});
+        seen.insert({op.Input("Mean"), op.Input("Variance")});
+      ForEachRead(op, [&](std::string& name) {
+        const auto found = model.parameters.find(name);
+        const Tensor* tensor = found != model.parameters.end()
+                                   ? found->second.GetIf<Tensor>()
+                                   : nullptr;
+        if (tensor != nullptr && IsFloat(tensor->dtype()) &&
+            seen.insert(name).second)
+          candidates.push_back(name);
+      });
     }
   }
   Names chosen;
   for (const std::string& pattern :
        patterns.empty() ? Strings{"*"} : patterns) {
     bool matches = false;
-    for (const auto& [name, value] : model.parameters) {
-      const auto* tensor = value.GetIf<Tensor>();
-      if (tensor == nullptr || !IsFloat(tensor->dtype()) ||
-          statistics.contains(name) ||
-          (name != pattern && fnmatch(pattern.c_str(), name.c_str(), 0) != 0))
+    for (const std::string& name : candidates) {
+      if (name != pattern && fnmatch(pattern.c_str(), name.c_str(), 0) != 0)
         continue;
       chosen.insert(name);
       matches = true;
     }
+    constexpr int64_t kListed = 8;
     if (!matches)
       Fail(ErrorCode::kNotFound, "no parameter that can be trained matches '",
-           pattern, "'");
+           pattern, "'; the model's last are ",
+           Strings(candidates.end() - std::min(kListed, std::ssize(candidates)),
+                   candidates.end()));
   }
   return {chosen.begin(), chosen.end()};
 }

@@ -1,6 +1,7 @@
 // MatMul for the types that have no tuned kernel.
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 
@@ -11,6 +12,11 @@ namespace paddle_ops::compute {
 template <class T>
 void MatMul(const MatMulSize& size, const T* a, const T* b, T* out,
             ThreadPool& pool) {
+  // Eigen offsets the null pointer of an empty matrix.
+  if (size.depth == 0 || size.columns == 0) {
+    std::fill_n(out, size.rows * size.columns, T{0});
+    return;
+  }
   // Unsigned arithmetic wraps where signed would be undefined.
   using Element =
       typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,

@@ -73,6 +73,18 @@ TEST(Findings, HugeTablesAreRefusedBeforeTheyAreBuilt) {
   }
 }
 
+TEST(Findings, AProductOfNoDepthIsZerosOnAnyThread) {
+  for (const DType dtype : {DType::kFloat32, DType::kFloat64, DType::kInt32}) {
+    Scope scope;
+    scope.Var("x") = Tensor(dtype, {200'100, 0});
+    scope.Var("y") = Tensor(dtype, {0, 2});
+    Executor(MainBlock({Op("matmul_v2", "X=x Y=y", "Out=z")}), {.threads = 2})
+        .Run(scope);
+    EXPECT_TRUE(
+        Matches(scope.Get("z").Get<Tensor>(), Tensor(dtype, {200'100, 2})));
+  }
+}
+
 TEST(Findings, AnOverriddenAttributeMayNameAVariable) {
   Predictor predictor(WithPorts(
       MainBlock({Op("fill_constant", "ValueTensor=x", "Out=y",

@@ -70,7 +70,7 @@ TEST(Trainer, TrainsOnlyTheChosenParameters) {
         << name;
   EXPECT_TRUE(trained.program == SmallCnn().program);
   EXPECT_TRUE(Throws([] { Train({.parameters = {"mean"}}, {}); },
-                     {"no parameter", "'mean'"}));
+                     {"no parameter", "'mean'", "up, head]"}));
   EXPECT_TRUE(
       Throws([] { Train({.loss = "hinge"}, {}); }, {"'hinge' is not one of"}));
   EXPECT_TRUE(Throws([] { Train({.optimizer = "lion"}, {}); },

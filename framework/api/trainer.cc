@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <memory>
 #include <random>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,6 +13,7 @@
 #include "paddle_ops/framework/api/predictor.h"
 #include "paddle_ops/framework/api/training_program.h"
 #include "paddle_ops/framework/io/checkpoint.h"
+#include "paddle_ops/platform/hash.h"
 #include "paddle_ops/platform/job.h"
 
 namespace paddle_ops {
@@ -47,17 +47,13 @@ void RunStartup(Program startup, int64_t seed, const Options& options,
   }
 }
 
-// FNV-1a. Checkpoints hold it, so it never changes.
 uint64_t Fingerprint(const ParameterMap& parameters) {
-  uint64_t hash = 0xcbf29ce484222325;
+  StableHash hash;
   for (const auto& [name, value] : parameters) {
-    const auto* tensor = value.GetIf<Tensor>();
-    if (tensor == nullptr) continue;
-    for (const uint8_t byte : std::span(
-             static_cast<const uint8_t*>(tensor->raw_data()), tensor->bytes()))
-      hash = (hash ^ byte) * 0x100000001b3;
+    if (const auto* tensor = value.GetIf<Tensor>())
+      hash.Add(tensor->raw_data(), tensor->bytes());
   }
-  return hash;
+  return hash.value;
 }
 
 bool IsFinite(const Tensor& tensor) {

@@ -30,7 +30,9 @@ struct TrainOptions {
   double momentum = 0.9;
   // For adamw its own decay, and for the others an L2 penalty's factor.
   double weight_decay = 0;
-  // Shell patterns for the names of the parameters to train; none means all.
+  // Shell patterns for the names of the parameters to train. None means all
+  // that
+  // the model does not mark as frozen.
   Strings parameters;
   // Turns dropout on, and makes each batch norm whose scale is trained use and
   // update the batch's statistics. Otherwise they stay as they were exported.

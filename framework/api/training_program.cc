@@ -3,17 +3,22 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <map>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "paddle_ops/framework/transform/backward.h"
 #include "paddle_ops/framework/transform/backward_writer.h"
 #include "paddle_ops/framework/transform/saved_backward.h"
+#include "paddle_ops/platform/job.h"
 
 namespace paddle_ops {
 
 namespace {
+
+using GradientNames = std::map<std::string, std::string>;  // By parameter.
 
 VarDesc Declaration(const BlockDesc& block, const std::string& name) {
   const auto found =
@@ -64,20 +69,46 @@ std::vector<VarDesc> FindInputs(BlockDesc& main) {
   return inputs;
 }
 
-// The operator of this type that gives `name`, with only copies after it.
+bool IsCopy(const OpDesc& op) {
+  return op.type == "assign" ||
+         (op.type == "scale" && op.Input("ScaleTensor").empty() &&
+          op.Attr("scale", 1.0) == 1 && op.Attr("bias", 0.0) == 0);
+}
+
+// Whether it only moves, picks or averages the elements of its first input.
+bool KeepsProbabilities(const OpDesc& op) {
+  static constexpr std::string_view kBeginnings[] = {
+      "assign",  "cast",        "concat",    "elementwise_add",
+      "flatten", "reduce_mean", "reshape",   "scale",
+      "slice",   "squeeze",     "transpose", "unsqueeze"};
+  return op.type.find("_interp") != std::string::npos ||
+         std::any_of(std::begin(kBeginnings), std::end(kBeginnings),
+                     [&](std::string_view start) {
+                       return op.type.starts_with(start);
+                     });
+}
+
+// The operator of this type that gives `name`, by way of those that `passes`.
 const OpDesc* FindLast(const BlockDesc& main, std::string name,
-                       const char* type) {
+                       const char* type, bool (*passes)(const OpDesc&)) {
   for (auto op = main.ops.rbegin(); op != main.ops.rend(); ++op) {
     if (!Writes({*op}, name)) continue;
     if (op->type == type && op->Input("X") != name) return &*op;
-    const bool copies =
-        op->type == "assign" ||
-        (op->type == "scale" && op->Input("ScaleTensor").empty() &&
-         op->Attr("scale", 1.0) == 1 && op->Attr("bias", 0.0) == 0);
-    if (!copies) break;
-    name = op->Input("X");
+    if (!passes(*op)) break;
+    name = op->Input(op->inputs.contains("X") ? "X" : "Input");
   }
   return nullptr;
+}
+
+// The softmax or sigmoid that gives `output`, or null if that is logits.
+const OpDesc* FindSquashing(const BlockDesc& main, const std::string& output,
+                            const char* type) {
+  const OpDesc* found = FindLast(main, output, type, KeepsProbabilities);
+  if (found != FindLast(main, output, type, IsCopy))
+    Fail(ErrorCode::kInvalidArgument, "the loss takes logits, but '", output,
+         "' is made from a ", type, "; name its input, '", found->Input("X"),
+         "', as the output to train");
+  return found;
 }
 
 // Gives "@loss", and returns the labels' declaration. Where the model ends in a
@@ -90,7 +121,7 @@ VarDesc AppendLoss(BlockDesc& main, const std::string& kind,
                 .dtype = kind == "cross_entropy" ? DType::kInt64 : dtype};
   std::vector<OpDesc> ops;
   if (kind == "cross_entropy" || kind == "soft_cross_entropy") {
-    const OpDesc* softmax = FindLast(main, output, "softmax");
+    const OpDesc* softmax = FindSquashing(main, output, "softmax");
     ops.push_back(
         {"softmax_with_cross_entropy",
          {{"Logits", {softmax != nullptr ? softmax->Input("X") : output}},
@@ -105,7 +136,7 @@ VarDesc AppendLoss(BlockDesc& main, const std::string& kind,
                    {{"X", {label.name}}, {"Shape", {"@shape"}}},
                    {{"Out", {"@targets"}}}});
     if (kind == "binary_cross_entropy") {
-      const OpDesc* sigmoid = FindLast(main, output, "sigmoid");
+      const OpDesc* sigmoid = FindSquashing(main, output, "sigmoid");
       ops.push_back(
           {"sigmoid_cross_entropy_with_logits",
            {{"X", {sigmoid != nullptr ? sigmoid->Input("X") : output}},
@@ -132,6 +163,19 @@ VarDesc AppendLoss(BlockDesc& main, const std::string& kind,
   return label;
 }
 
+// A model that was exported with gradients off has them all marked.
+void DropFrozen(const Program& program, Strings& parameters) {
+  Names frozen;
+  for (const VarDesc& var : program.Parameters()) {
+    if (var.stop_gradient) frozen.insert(var.name);
+  }
+  const auto is_frozen = [&](const std::string& name) {
+    return frozen.contains(name);
+  };
+  if (!std::all_of(parameters.begin(), parameters.end(), is_frozen))
+    std::erase_if(parameters, is_frozen);
+}
+
 Strings ChooseParameters(const Model& model, const Strings& patterns) {
   Strings candidates;
   Names seen;
@@ -150,6 +194,7 @@ Strings ChooseParameters(const Model& model, const Strings& patterns) {
       });
     }
   }
+  if (patterns.empty()) DropFrozen(model.program, candidates);
   Names chosen;
   for (const std::string& pattern :
        patterns.empty() ? Strings{"*"} : patterns) {
@@ -230,7 +275,8 @@ void AppendUpdate(Model& model, const TrainOptions& options,
 }
 
 // Returns the inputs.
-std::vector<VarDesc> AppendTraining(Model& model, const TrainOptions& options) {
+std::vector<VarDesc> AppendTraining(Model& model, const TrainOptions& options,
+                                    GradientNames& updated) {
   std::vector<VarDesc> inputs = model.program.Feeds();
   const std::vector<VarDesc> fetches = model.program.Fetches();
   Require(!options.output.empty() || !fetches.empty(),
@@ -247,8 +293,9 @@ std::vector<VarDesc> AppendTraining(Model& model, const TrainOptions& options) {
               std::ssize(gradients),
           "the loss depends on none of the parameters to train");
   for (size_t i = 0; i < trained.size(); ++i) {
-    if (!gradients[i].empty())
-      AppendUpdate(model, options, trained[i], gradients[i]);
+    if (gradients[i].empty()) continue;
+    AppendUpdate(model, options, trained[i], gradients[i]);
+    updated[trained[i]] = gradients[i];
   }
   return inputs;
 }
@@ -268,8 +315,10 @@ void SeedDropouts(Program& program) {
 }
 
 // Gives "@mean_loss", and checks it before the update. In a job, it and the
-// gradients are averaged, with each process weighted by its rows.
+// gradients are averaged, with each process weighted by its rows, or added if
+// the loss is a sum.
 std::vector<OpDesc> BeforeUpdate(const BlockDesc& main, const std::string& loss,
+                                 const GradientNames& updated,
                                  bool distributed) {
   std::vector<OpDesc> ops = {UnaryOp("mean", loss, "@mean_loss")};
   if (distributed) {
@@ -278,20 +327,21 @@ std::vector<OpDesc> BeforeUpdate(const BlockDesc& main, const std::string& loss,
     ops.push_back({"elementwise_div",
                    {{"X", {rows}}, {"Y", {"@all_rows"}}},
                    {{"Out", {"@share"}}}});
-    const auto average = [&](const std::string& from, const std::string& to) {
-      ops.push_back({"scale",
-                     {{"X", {from}}, {"ScaleTensor", {"@share"}}},
-                     {{"Out", {to + "@SHARE"}}}});
-      ops.push_back(UnaryOp("c_allreduce_sum", to + "@SHARE", to));
+    const bool is_sum = FindLast(main, loss, "reduce_sum", IsCopy) != nullptr;
+    const auto combine = [&](const std::string& name) {
+      if (!is_sum)
+        ops.push_back({"scale",
+                       {{"X", {name}}, {"ScaleTensor", {"@share"}}},
+                       {{"Out", {name + "@SHARE"}}}});
+      ops.push_back(
+          UnaryOp("c_allreduce_sum", is_sum ? name : name + "@SHARE", name));
     };
-    average("@mean_loss", "@mean_loss");
-    for (const OpDesc& op : main.ops) {
-      if (op.Output("ParamOut").empty()) continue;
-      const std::string gradient = GradName(op.Input("Param"));
+    combine("@mean_loss");
+    for (const auto& [parameter, gradient] : updated) {
       ops.push_back({"grad_or_zeros",
-                     {{"X", {gradient}}, {"Like", {op.Input("Param")}}},
+                     {{"X", {gradient}}, {"Like", {parameter}}},
                      {{"Out", {gradient}}}});
-      average(gradient, gradient);
+      combine(gradient);
     }
   }
   ops.push_back(
@@ -316,7 +366,13 @@ void AddWrittenParameters(Model& model, OpDesc op, Names& written) {
 
 TrainingProgram BuildTrainingProgram(Model model, const TrainOptions& options) {
   TrainingProgram result;
+  GradientNames updated;
+  const bool distributed = options.distributed && JoinJob().size > 1;
   if (options.startup) {
+    Require(options.parameters.empty() && !options.train_mode &&
+                options.weight_decay == 0,
+            "a program with its own optimiser chooses its parameters, train "
+            "mode and weight decay itself");
     RemovePorts(model.program.blocks[0]);
     Require(Writes(model.program.blocks[0].ops, options.loss),
             "with a start-up program the loss must name a variable of the "
@@ -324,8 +380,15 @@ TrainingProgram BuildTrainingProgram(Model model, const TrainOptions& options) {
             options.loss, "'");
     result.inputs = FindInputs(model.program.blocks[0]);
     RebuildSavedBackward(model.program);
+    for (const OpDesc& op : model.program.blocks[0].ops) {
+      if (op.Output("ParamOut").empty()) continue;
+      Require(!distributed || !op.Attr("lazy_mode", false),
+              "lazy_mode needs sparse gradients, and several processes share "
+              "dense ones");
+      updated[op.Input("Param")] = GradName(op.Input("Param"));
+    }
   } else {
-    result.inputs = AppendTraining(model, options);
+    result.inputs = AppendTraining(model, options, updated);
   }
   SeedDropouts(model.program);
   BlockDesc& main = model.program.blocks[0];
@@ -347,7 +410,7 @@ TrainingProgram BuildTrainingProgram(Model model, const TrainOptions& options) {
   std::for_each(update, main.ops.end(), add_written);
   result.state.assign(written.begin(), written.end());
   const std::vector<OpDesc> checks = BeforeUpdate(
-      main, options.startup ? options.loss : "@loss", options.distributed);
+      main, options.startup ? options.loss : "@loss", updated, distributed);
   main.ops.insert(update, checks.begin(), checks.end());
 
   std::vector<VarDesc> fed = result.inputs;

@@ -114,4 +114,12 @@ AttrMap ReadAttributes(const Json& op) {
   return attrs;
 }
 
+bool StopsGradient(const Json& op) {
+  for (const Json& attr : op.value("OA", Json::array())) {
+    if (attr.at("N") == "stop_gradient")
+      return attr.at("AT").at("D").at(0).at("D") == true;
+  }
+  return false;
+}
+
 }  // namespace paddle_ops::pir

@@ -19,6 +19,8 @@ std::string_view KindOf(const Json& object);
 VarDesc ReadType(const Json& type);
 // An operator's named attributes, but for those that never affect a result.
 AttrMap ReadAttributes(const Json& op);
+// Whether its first result is marked so.
+bool StopsGradient(const Json& op);
 
 }  // namespace paddle_ops::pir
 

@@ -228,6 +228,7 @@ class Lowering {
       // A recurrent layer's dropout state is a parameter that no file stores.
       const bool stored = !op.contains("OA") || op.at("OA").at(0) != 0;
       LowerNamedValue(op.at("O"), op.at("A").at(3).get<std::string>(), stored);
+      if (op.contains("OA") && op.at("OA").at(1) != 0) StopGradient(op.at("O"));
       return;
     }
     OpDesc desc{.attrs = pir::ReadAttributes(op)};
@@ -264,6 +265,19 @@ class Lowering {
                     {"values", values}}});
     } else if (tag != "0.shadow_output") {
       LowerByRule(op, std::move(desc), block);
+      // This is detach(). On other operators the flag only says that the inputs
+      // had it.
+      if (tag == "1.share_data" && pir::StopsGradient(op))
+        StopGradient(op.at("O").at(0));
+    }
+  }
+
+  // For a result that was just declared.
+  void StopGradient(const Json& result) {
+    for (BlockDesc& block : program_.blocks) {
+      if (!block.vars.empty() &&
+          NamesOf(result) == Strings{block.vars.back().name})
+        block.vars.back().stop_gradient = true;
     }
   }
 

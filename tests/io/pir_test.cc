@@ -26,6 +26,23 @@ TEST(Pir, StoresOnlyPersistableParametersInTheOrderOfTheirNames) {
                                    testing::Field(&VarDesc::name, "w2")));
 }
 
+TEST(Pir, KeepsStopGradientForParametersAndDetach) {
+  const auto marked = [](const char* type, int id) {
+    return StrCat(R"(,{"#":"1.)", type, R"(","I":[{"%":1}],"O":[{"%":)", id,
+                  R"(,"TT":{"#":"0.t_dtensor","D":[{"#":"0.t_f32"},[2]]}}],)",
+                  R"("OA":[{"N":"stop_gradient","AT":{"#":"0.a_array",)",
+                  R"("D":[{"#":"0.a_bool","D":true}]}}]})");
+  };
+  const Program program = ParseProgram(PirProgram(
+      Parameter("w", 1, 1) + marked("relu", 2) + marked("share_data", 3)));
+  Strings stopped;
+  for (const VarDesc& var : program.blocks[0].vars) {
+    if (var.stop_gradient) stopped.push_back(var.name);
+  }
+  EXPECT_THAT(stopped, testing::ElementsAre(
+                           "w", program.blocks[0].ops[1].Output("Out")));
+}
+
 TEST(Pir, NamesWhatItCannotRead) {
   EXPECT_TRUE(Throws([] { ParseProgram(PirProgram("", 5)); }, {"version 5"}));
   EXPECT_TRUE(

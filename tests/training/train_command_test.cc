@@ -96,6 +96,10 @@ TEST_F(TrainCommand, RefusesWhatWouldLoseOrSpoilAModel) {
   EXPECT_EQ(Runner(Arguments("out", {})).status, 0);
   EXPECT_TRUE(Refuses(Arguments("out", {"--batch_size=6"}),
                       {"other training", "batches of 5"}));
+  EXPECT_THAT(Runner(Arguments("out", {})).out,
+              HasSubstr("nothing is left to train"));
+  SaveNpy(Tensor(DType::kInt64, {23}), folder_ / "labels.npy");
+  EXPECT_TRUE(Refuses(Arguments("out", {}), {"other training", "data"}));
   SaveNpy(Floats({2}, {0, 1}), folder_ / "labels.npy");
   EXPECT_TRUE(Refuses(Arguments("out", {}), {"the same samples"}));
   SaveNpy(Floats({2}, {0, 0.5}), folder_ / "labels.npy");
@@ -109,6 +113,31 @@ Strings OnTwoRanks(Strings arguments) {
                    {"--allow-run-as-root", "--oversubscribe", "--mca", "btl",
                     "self,vader", "-n", "2", BuiltPath("paddle-ops")});
   return arguments;
+}
+
+TEST_F(TrainCommand, TwoRanksAddASavedProgramsSummedLoss) {
+  Model model = WithPorts(
+      MainBlock({Op("elementwise_mul", "X=x Y=w", "Out=y"),
+                 Op("reduce_sum", "X=y", "Out=loss", {{"reduce_all", true}})}),
+      "x", "loss", {{"w", Floats({1}, {1})}, {"rate", Floats({1}, {0.5})}});
+  AppendBackward(model.program, "loss", {"w"});
+  model.program.blocks[0].ops.push_back(
+      Op("sgd", "Param=w Grad=w@GRAD LearningRate=rate", "ParamOut=w",
+         {{"op_role", 2}}));
+  SaveModel(model, folder_ / "in/main.pdmodel");
+  SaveModel({MainBlock({Fill("w", 100, DType::kFloat32)})},
+            folder_ / "in/startup.pdmodel");
+  SaveNpy(Floats({3}, {1, 2, 3}), folder_ / "x.npy");
+  const CommandResult result = RunBuilt(
+      PADDLE_OPS_MPIRUN,
+      OnTwoRanks({"train", folder_ / "in/main.pdmodel",
+                  "--startup=" + (folder_ / "in/startup.pdmodel").string(),
+                  "x=" + (folder_ / "x.npy").string(), "--loss=loss",
+                  "--fetch=y", "--output_dir=" + (folder_ / "out").string()}));
+  ASSERT_EQ(result.status, 0) << result.error;
+  // From the stored weight, and not the start-up program's.
+  EXPECT_TRUE(Matches(Result("out").parameters["w"].Get<Tensor>(),
+                      Floats({1}, {1 - 0.5 * 6})));
 }
 
 TEST_F(TrainCommand, TwoRanksEndWithTheWeightsOfOneEvenAfterOneDies) {

@@ -106,6 +106,38 @@ TEST(Trainer, HasEachLossAndOptimizer) {
               -std::log(predictor.Output(0).data<float>()[2]), 1e-5);
 }
 
+TEST(Trainer, NeverTakesProbabilitiesForLogits) {
+  for (const auto& [type, loss] : {std::pair("sigmoid", "binary_cross_entropy"),
+                                   {"softmax", "cross_entropy"}}) {
+    const Model model = WithPorts(
+        MainBlock({Op("matmul_v2", "X=x Y=w", "Out=z"),
+                   Op(type, "X=z", "Out=p"),
+                   Op("reshape2", "X=p", "Out=y", {{"shape", Ints{-1}}})}),
+        "x", "y", {{"w", Floats({1, 1}, {1})}});
+    TrainOptions training{.loss = loss};
+    EXPECT_TRUE(Throws([&] { const Trainer trainer(model, training); },
+                       {"takes logits", type, "'z'"}));
+    training.output = "z";
+    EXPECT_NO_THROW(Trainer(model, training));
+  }
+}
+
+TEST(Trainer, LeavesFrozenParametersUnlessNamedOrAllAre) {
+  const auto moves_head = [](const std::string& frozen,
+                             const Strings& patterns) {
+    Model model = SmallCnn();
+    for (VarDesc& var : model.program.blocks[0].vars)
+      var.stop_gradient = var.persistable && var.name.starts_with(frozen);
+    Trainer trainer(model, {.parameters = patterns});
+    trainer.Step(SmallBatch(2, 0));
+    return !Matches(trainer.Export().parameters["head"].Get<Tensor>(),
+                    model.parameters["head"].Get<Tensor>());
+  };
+  EXPECT_FALSE(moves_head("head", {}));
+  EXPECT_TRUE(moves_head("head", {"h*"}));
+  EXPECT_TRUE(moves_head("", {}));
+}
+
 TEST(Trainer, AFailedStepChangesNothing) {
   const TrainOptions training{.train_mode = true};
   Trainer trainer(SmallCnn(), training, {.threads = 1});
@@ -187,12 +219,43 @@ TEST(Trainer, RunsATrainingProgramFromItsStartupProgram) {
   predictor.Run();
   EXPECT_TRUE(Matches(predictor.Output("y"), Floats({1, 1}, {14}), 1e-6));
 
+  EXPECT_TRUE(Throws(
+      [&] {
+        Trainer({program},
+                {.loss = "loss", .parameters = {"w"}, .startup = startup});
+      },
+      {"own optimiser"}));
+
   Scope scope;
   Executor(MainBlock({Op("truncated_gaussian_random", "", "Out=w",
                          {{"shape", Ints{2000}}, {"seed", 1}})}))
       .Run(scope);
   const Reals drawn = ValuesOf(scope, "w");
   EXPECT_NEAR(*std::max_element(drawn.begin(), drawn.end()), 1.95, 0.05);
+}
+
+TEST(Trainer, KeepsAGradientSparseInAJobOfOne) {
+  Model model = WithPorts(MainBlock({Op("lookup_table_v2", "W=w Ids=x", "Out=y",
+                                        {{"is_sparse", true}})}),
+                          "x", "y",
+                          {{"w", Floats({2, 1}, {1, 1})},
+                           {"m", Floats({2, 1}, {0, 0})},
+                           {"v", Floats({2, 1}, {0, 0})},
+                           {"a", Floats({1}, {0.9F})},
+                           {"b", Floats({1}, {0.999F})},
+                           {"rate", Floats({1}, {0.25F})}});
+  AppendBackward(model.program, "y", {"w"});
+  model.program.blocks[0].ops.push_back(
+      Op("adam",
+         "Param=w Grad=w@GRAD LearningRate=rate Moment1=m Moment2=v Beta1Pow=a "
+         "Beta2Pow=b",
+         "ParamOut=w Moment1Out=m Moment2Out=v Beta1PowOut=a Beta2PowOut=b",
+         {{"op_role", 2}, {"lazy_mode", true}}));
+  Trainer trainer(
+      model,
+      {.loss = "y", .output = "y", .startup = Program(), .distributed = true});
+  for (const int64_t row : {0, 1, 1}) trainer.Step({Longs({1}, {row})});
+  EXPECT_NEAR(Slope(trainer), 0.75, 1e-5);
 }
 
 TEST(Predictor, RefusesDropoutInTrainingModeWithNothingToTrain) {

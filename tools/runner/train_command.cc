@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "paddle_ops/platform/hash.h"
 #include "tools/runner/commands.h"
 #include "tools/runner/flags.h"
 #include "tools/runner/inputs.h"
@@ -39,6 +40,13 @@ class Batches {
   }
   int64_t samples() const { return data_[0].dim(0); }
   int64_t per_epoch() const { return samples() / Size(samples()); }
+
+  std::string Describe() const {
+    StableHash hash;
+    for (const Tensor& whole : data_) hash.Add(whole.raw_data(), whole.bytes());
+    return StrCat("batches of ", Size(samples()), " from ", samples(),
+                  " samples, data ", hash.value);
+  }
 
   // This process's shard.
   std::vector<Tensor> At(int64_t step) {
@@ -201,7 +209,12 @@ void RunSteps(Trainer& trainer, Batches& batches, const fs::path& checkpoint,
               bool reports) {
   const int64_t last = FLAGS_epochs * batches.per_epoch();
   if (reports && trainer.steps() > 0)
-    std::cout << "resuming after step " << trainer.steps() << std::endl;
+    std::cout << "resuming after step " << trainer.steps()
+              << (trainer.steps() < last
+                      ? ""
+                      : "; nothing is left to train, so raise --epochs or "
+                        "choose another --output_dir")
+              << std::endl;
   Profiler profiler;
   Progress progress(trainer.steps(), last, batches.per_epoch());
   for (auto saved = Clock::now(); trainer.steps() < last;) {
@@ -242,7 +255,9 @@ void TrainCommand(const Strings& arguments) {
   if (training.loss == "cross_entropy" && IsFloat(labels.dtype()) &&
       labels.rank() > 1 && labels.dim(-1) > 1)
     training.loss = "soft_cross_entropy";
-  const bool is_stored = !training.startup || !FLAGS_params.empty();
+  const bool is_stored =
+      !training.startup || !FLAGS_params.empty() ||
+      fs::exists(fs::path(source.path).replace_extension(".pdiparams"));
   Trainer trainer(
       is_stored ? LoadFromFlags(arguments[0]) : Model{source.program}, training,
       OptionsFromFlags());
@@ -254,8 +269,7 @@ void TrainCommand(const Strings& arguments) {
   const int64_t size = Batches::Size(batches.samples());
   Require(size >= job.size, "a batch of ", size, " cannot be shared by ",
           job.size, " processes");
-  trainer.SetNote(
-      StrCat("batches of ", size, " from ", batches.samples(), " samples"));
+  trainer.SetNote(batches.Describe());
   if (job.rank == 0) {
     trainer.Export();  // So that it cannot fail only at the end.
     PrepareFolder(folder);

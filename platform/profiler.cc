@@ -27,12 +27,16 @@ int64_t Profiler::Track::Now() const {
 void Profiler::Track::Add(Category category, const std::string& name,
                           int64_t start_ns, const std::string& detail,
                           double flops) {
-  const int64_t end_ns = Now();
+  Add({name, detail, category, start_ns, Now(), flops});
+}
+
+void Profiler::Track::Add(Event event) {
   if (profiler_.event_count_.fetch_add(1, std::memory_order_relaxed) >=
       kMaxEvents)
     return;
-  events_.push_back({*texts_.insert(name).first, *texts_.insert(detail).first,
-                     category, start_ns, end_ns, flops});
+  event.name = *texts_.emplace(event.name).first;
+  event.detail = *texts_.emplace(event.detail).first;
+  events_.push_back(event);
 }
 
 void Profiler::Track::Mark(const std::string& role,

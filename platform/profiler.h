@@ -49,6 +49,8 @@ class PADDLE_OPS_API Profiler {
     // Records an event that ends now.
     void Add(Category category, const std::string& name, int64_t start_ns,
              const std::string& detail = {}, double flops = 0);
+    // Copies its texts.
+    void Add(Event event);
     // Records marker_<role>_<position>, and a span if it closes one.
     void Mark(const std::string& role, const std::string& position);
 

@@ -20,6 +20,9 @@
 
 namespace paddle_ops {
 
+struct LineRange;
+struct LineUse;
+
 using KernelFunction = void (*)(const void* op, const std::any& plan,
                                 KernelContext& context);
 // Returns the operators that compute a forward operator's input gradients; see
@@ -74,6 +77,11 @@ struct PADDLE_OPS_API OpInfo {
   void (*prepare)(void* op, PrepareContext&) = nullptr;
   void (*infer)(const void* op, InferContext&, std::any& plan) = nullptr;
   void (*run_on_variables)(const void* op, ScopeContext&) = nullptr;
+  // Only for built-in operators.
+  bool (*use_lines)(const void* op, const InferContext&, const std::any& plan,
+                    LineUse&) = nullptr;
+  void (*infer_band)(const void* op, InferContext&, const std::any& whole,
+                     const LineRange&, std::any& plan) = nullptr;
 };
 
 // Builds the OpInfo of an operator struct; see docs/adding-an-operator.md.
@@ -101,6 +109,10 @@ class OpDef {
       };
     }
     if constexpr (requires { &Op::Infer; }) info_.infer = Infer;
+    if constexpr (requires { &Op::UseLines; }) {
+      info_.use_lines = UseLines;
+      info_.infer_band = InferBand;
+    }
     if constexpr (requires(const Op& op, ScopeContext& c) { op.Run(c); }) {
       info_.run_on_variables = [](const void* op, ScopeContext& c) {
         Self(op).Run(c);
@@ -175,6 +187,22 @@ class OpDef {
       *old = Self(op).Infer(c);
     } else {
       plan = Self(op).Infer(c);
+    }
+  }
+  static bool UseLines(const void* op, const InferContext& c,
+                       const std::any& plan, LineUse& use) {
+    using Plan = decltype(Self(op).Infer(std::declval<InferContext&>()));
+    return Self(op).UseLines(c, *std::any_cast<Plan>(&plan), use);
+  }
+  static void InferBand(const void* op, InferContext& c,
+                        [[maybe_unused]] const std::any& whole,
+                        [[maybe_unused]] const LineRange& lines,
+                        std::any& plan) {
+    using Plan = decltype(Self(op).Infer(c));
+    if constexpr (requires { &Op::InferBand; }) {
+      plan = Self(op).InferBand(c, *std::any_cast<Plan>(&whole), lines);
+    } else {
+      Infer(op, c, plan);
     }
   }
   template <class T>

@@ -1,5 +1,6 @@
 #include "paddle_ops/framework/runtime/arena.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 #include <vector>
@@ -16,6 +17,14 @@ void Arena::Spill(Room& room, const TensorMeta& meta, Tensor& tensor) {
   const size_t bytes = std::exchange(room.bytes, 0);
   tensor.Allocate(meta);
   room.bytes = bytes;
+}
+
+void Arena::BeginAt(int index, int step) {
+  Room& room = rooms_[index];
+  if (room.begins_at <= step) return;
+  room.begins_at = step;
+  room.never_reuses = true;
+  room.data = nullptr;
 }
 
 void Arena::Release() {
@@ -40,7 +49,8 @@ void Arena::Plan() {
           rooms_[other].bytes == room.bytes)
         room.reuses = other;
     }
-    requests.push_back({room.capacity, temporaries_[i].first_step,
+    requests.push_back({room.capacity,
+                        std::min(temporaries_[i].first_step, room.begins_at),
                         temporaries_[i].last_step, room.reuses});
   }
   const MemoryPlan plan = PlanMemory(requests);

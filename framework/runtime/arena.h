@@ -2,6 +2,7 @@
 #define PADDLE_OPS_FRAMEWORK_RUNTIME_ARENA_H_
 
 #include <cstddef>
+#include <limits>
 #include <vector>
 
 #include "paddle_ops/framework/core/tensor.h"
@@ -31,6 +32,15 @@ class Arena {
     }
   }
 
+  // Keeps room for a tensor that this run does without.
+  void Reserve(int index, size_t bytes) {
+    rooms_[index].bytes = bytes;
+    needs_plan_ |= bytes > rooms_[index].capacity;
+  }
+  // From now on the tensor may be written from this earlier step on, so it is
+  // over no other that lives there.
+  void BeginAt(int index, int step);
+
   bool needs_plan() const { return needs_plan_; }
   // Call these only while no temporary is alive. With too little memory for a
   // plan, tensors go on spilling.
@@ -43,6 +53,7 @@ class Arena {
     std::byte* data = nullptr;
     size_t capacity = 0;
     size_t bytes = 0;  // Of its latest tensor.
+    int begins_at = std::numeric_limits<int>::max();
     int reuses = -1;
     // Reusing an input of another size is unsafe, and that has come up.
     bool never_reuses = false;

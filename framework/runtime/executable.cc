@@ -86,11 +86,14 @@ class BlockCompiler {
       if (value->owner == &region_ && (value->fed || value->kept))
         SlotOf(*value);
     }
+    std::vector<const Node*> nodes;
     for (Node& node : region_.nodes) {
       if (node.removed) continue;
+      nodes.push_back(&node);
       AddStep(node);
       if (node.by_sample) AddSampleStep(node);
     }
+    FindBandSteps(nodes);
     for (int i = 0; i < std::ssize(block_.temporaries); ++i) {
       Temporary& temporary = block_.temporaries[i];
       block_.steps[temporary.last_step].dying.push_back(i);
@@ -206,6 +209,20 @@ class BlockCompiler {
           std::any_of(value->readers.begin(), value->readers.end(),
                       [](const Node* reader) { return !reader->by_sample; }))
         steps.outputs.push_back(SlotOf(*value));
+    }
+  }
+
+  void FindBandSteps(const std::vector<const Node*>& nodes) {
+    for (size_t first = 0, end = 0; first < nodes.size();
+         first = std::max(end, first + 1)) {
+      for (end = first; end < nodes.size(); ++end) {
+        const Step& step = block_.steps[end];
+        if (!nodes[end]->by_band || step.has_shared_input ||
+            step.outputs[0].temporary < 0 ||
+            nodes[end]->by_sample != nodes[first]->by_sample)
+          break;
+      }
+      if (end > first + 1) block_.by_band.push_back({first, end});
     }
   }
 

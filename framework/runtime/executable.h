@@ -62,6 +62,7 @@ struct Step {
   bool has_detached_output = false;
   bool on_device = false;
   bool frees_device_memory = false;
+
   std::vector<int> dying;  // Temporaries whose last step this is.
   std::vector<CompiledBlock> blocks;
 };
@@ -77,12 +78,19 @@ struct SampleSteps {
   size_t weight_bytes = 0;
 };
 
+struct StepRange {
+  size_t first = 0;
+  size_t end = 0;
+};
+
 struct CompiledBlock {
   int index = 0;
   std::vector<Slot> slots;
   std::vector<Temporary> temporaries;
   std::vector<Step> steps;
   SampleSteps by_sample;
+  // Neighbours that may run in bands of lines. Each has one temporary result.
+  std::vector<StepRange> by_band;
 };
 
 // Packs or uploads weights, and turns names into slots. It empties the graph.

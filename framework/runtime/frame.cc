@@ -35,7 +35,8 @@ Frame::Frame(const CompiledBlock& block, Task& task)
       variables_(block.slots.size()),
       mirrors_(block.slots.size()),
       states_(block.steps.size()),
-      arena_(block.temporaries) {
+      arena_(block.temporaries),
+      bands_(block.by_band.size()) {
   for (int i = 0; i < std::ssize(block.slots); ++i) {
     const Slot& slot = block.slots[i];
     if (slot.source == Slot::Source::kConstant)
@@ -54,6 +55,7 @@ Frame::Frame(const CompiledBlock& block, Task& task)
     StepState& state = states_[i];
     state.op = step.bound.op.get();
     state.children.resize(step.blocks.size());
+
     if (!step.bound.has_kernels) continue;
     state.inputs.resize(step.inputs.size());
     state.input_metas.resize(step.inputs.size());
@@ -125,6 +127,8 @@ void Frame::ReleaseMemory() {
   }
   downloads_.clear();
   joined_.clear();
+  bands_.assign(bands_.size(), {});
+  lanes_.clear();
   arena_.Release();
 }
 
@@ -244,7 +248,7 @@ void Frame::PublishDetachedOutputs(const Step& step, StepState& state) {
   }
 }
 
-inline void Frame::RunKernel(const Step& step, StepState& state) {
+bool Frame::ReadInputs(const Step& step, StepState& state) {
   bool changed = state.kernel == nullptr;
   const size_t input_count = step.inputs.size();
   for (size_t i = 0; i < input_count; ++i) {
@@ -266,8 +270,16 @@ inline void Frame::RunKernel(const Step& step, StepState& state) {
     state.inputs[i] = tensor;
     changed |= !tensor->SameMeta(state.input_metas[i]);
   }
-  if (changed || (state.own_op && TensorAttrsChanged(step, state)))
-    Specialize(step, state);
+  return changed || (state.own_op && TensorAttrsChanged(step, state));
+}
+
+void Frame::DropDying(const Step& step) {
+  for (const int dead : step.dying)
+    *variables_[block_.temporaries[dead].slot] = Variable();
+}
+
+inline void Frame::RunKernel(const Step& step, StepState& state) {
+  if (ReadInputs(step, state)) Specialize(step, state);
 
   if (step.on_device) return RunOnDevice(step, state);
   const size_t output_count = step.outputs.size();
@@ -290,10 +302,7 @@ inline void Frame::RunKernel(const Step& step, StepState& state) {
                         task_.resources());
   state.kernel(state.op, state.plan, context);
   if (step.has_detached_output) PublishDetachedOutputs(step, state);
-  if (arena_.needs_plan() || step.frees_device_memory) {
-    for (const int dead : step.dying)
-      *variables_[block_.temporaries[dead].slot] = Variable();
-  }
+  if (arena_.needs_plan() || step.frees_device_memory) DropDying(step);
 }
 
 inline void Frame::RunStep(const Step& step, StepState& state) {
@@ -304,10 +313,8 @@ inline void Frame::RunStep(const Step& step, StepState& state) {
   }
 }
 
-void Frame::RunProfiled(const Step& step, StepState& state) {
-  Profiler::Track& track = *task_.resources().track;
-  const int64_t start = track.Now();
-  RunStep(step, state);
+const std::string& Frame::ProfileDetail(const Step& step,
+                                        StepState& state) const {
   if (state.profile_detail.empty()) {
     state.profile_detail =
         StrCat("block ", block_.index, ", operator ", step.index);
@@ -317,23 +324,34 @@ void Frame::RunProfiled(const Step& step, StepState& state) {
     if (step.on_device && !state.detours)
       state.profile_detail += StrCat(" on ", place());
   }
-  track.Add(Profiler::Category::kOperator, step.bound.info->type, start,
-            state.profile_detail, state.flops);
+  return state.profile_detail;
 }
 
-void Frame::RunSteps(size_t first, size_t end) {
+void Frame::RunEach(size_t first, size_t end) {
   TaskGroup& group = task_.group();
-  const bool profiled = task_.resources().track != nullptr;
+  Profiler::Track* track = task_.resources().track;
   StepState* state = states_.data() + first;
   for (const Step& step : std::span(block_.steps).subspan(first, end - first)) {
     step_ = &step;
     group.ThrowIfStopping();
-    if (profiled) {
-      RunProfiled(step, *state++);
-    } else {
-      RunStep(step, *state++);
-    }
+    const int64_t start = track != nullptr ? track->Now() : 0;
+    RunStep(step, *state);
+    if (track != nullptr)
+      track->Add(Profiler::Category::kOperator, step.bound.info->type, start,
+                 ProfileDetail(step, *state), state->flops);
+    ++state;
   }
+}
+
+void Frame::RunSteps(size_t first, size_t end) {
+  for (const StepRange& range : block_.by_band) {
+    if (range.first < first || range.end > end) continue;
+    RunEach(first, range.first);
+    RunImageSteps(range.first, range.end,
+                  bands_[&range - block_.by_band.data()]);
+    first = range.end;
+  }
+  RunEach(first, end);
   step_ = nullptr;
 }
 

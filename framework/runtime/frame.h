@@ -11,6 +11,7 @@
 #include "paddle_ops/framework/op/kernel_context.h"
 #include "paddle_ops/framework/op/scope_context.h"
 #include "paddle_ops/framework/runtime/arena.h"
+#include "paddle_ops/framework/runtime/band_planner.h"
 #include "paddle_ops/framework/runtime/executable.h"
 
 namespace paddle_ops {
@@ -48,6 +49,8 @@ class Frame final : private ScopeContext {
   Variable& variable(int slot) { return *variables_[slot]; }
 
  private:
+  struct BandState;
+  struct Lane;
   struct StepState;
   // A task's own copy of a shared variable. Writers replace shared values and
   // never change their elements, so a mirror can be read without the lock.
@@ -57,11 +60,26 @@ class Frame final : private ScopeContext {
   };
 
   void RunSteps(size_t first, size_t end);
+  void RunEach(size_t first, size_t end);
+  // For steps that may run in bands. A chain counts its steps from `base`.
+  void RunImageSteps(size_t first, size_t end, BandState& bands);
+  void PlanBands(size_t first, size_t end, BandState& bands);
+  void RunChain(size_t base, const BandState& bands, Chain chain,
+                const BandSchedule& schedule);
+  void PointAtBands(size_t base, const BandState& bands, Chain chain,
+                    const BandSchedule& schedule,
+                    const BandSchedule::Move& move, int64_t sample,
+                    Lane& lane) const;
+  void RunBand(size_t base, const BandSchedule::Move& move, Lane& lane) const;
+  void ProfileChain(size_t base, Chain chain, int64_t start);
   // For the block's SampleSteps.
   int64_t CountParts();
   void RunInParts(int64_t parts);
   void RunStep(const Step& step, StepState& state);
-  void RunProfiled(const Step& step, StepState& state);
+  const std::string& ProfileDetail(const Step& step, StepState& state) const;
+  // Points the state at its tensors, and returns whether to specialise it.
+  bool ReadInputs(const Step& step, StepState& state);
+  void DropDying(const Step& step);
   void RunKernel(const Step& step, StepState& state);
   void RunOnDevice(const Step& step, StepState& state);
   static bool TensorAttrsChanged(const Step& step, StepState& state);
@@ -108,8 +126,10 @@ class Frame final : private ScopeContext {
   std::vector<StepState> states_;
   const Step* step_ = nullptr;
   Arena arena_;
-  TensorArray joined_;               // By output of the SampleSteps.
-  std::map<int, Tensor> downloads_;  // By input.
+  std::vector<BandState> bands_;  // By range of CompiledBlock::by_band.
+  std::vector<std::unique_ptr<Lane>> lanes_;  // By worker of the pool.
+  TensorArray joined_;                        // By output of the SampleSteps.
+  std::map<int, Tensor> downloads_;           // By input.
 };
 
 }  // namespace paddle_ops

@@ -42,8 +42,7 @@ void Frame::RunOnDevice(const Step& step, StepState& state) {
     });
   }
   if (task_.resources().track != nullptr) stream.Synchronize();
-  for (const int dead : step.dying)
-    *variables_[block_.temporaries[dead].slot] = Variable();
+  DropDying(step);
 }
 
 void Frame::DownloadResults() {

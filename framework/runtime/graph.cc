@@ -106,7 +106,7 @@ void Graph::Build(Region& region, const Strings& private_names, int depth) {
     node.region = &region;
     // Only a sub-block can be built again.
     node.desc = depth == 0 ? std::move(desc) : desc;
-    node.index = index++;
+    node.order = node.index = index++;
     node.segment = segment;
     Connect(node);
     for (const BoundOp::Block& sub : node.bound.blocks) {
@@ -190,6 +190,7 @@ Node& Graph::InsertBefore(Node& anchor, OpDesc desc) {
   node.region = anchor.region;
   node.desc = std::move(desc);
   node.index = anchor.index;
+  node.order = anchor.order;
   node.segment = anchor.segment;
   Connect(node);
   node.removed = false;

@@ -69,11 +69,15 @@ struct Node {
   std::list<Node>::iterator position;
   // The index in the file's block of this operator, or of the one it replaced.
   int index = 0;
+  // It never falls along the block.
+  int order = 0;
   // How many side effects and sub-blocks precede it in its block.
   int segment = 0;
   bool removed = false;
   // It is one of the main block's SampleSteps.
   bool by_sample = false;
+  // It may compute its image in bands of lines.
+  bool by_band = false;
   // Set by placement.
   bool on_device = false;
   std::string host_reason;

@@ -16,9 +16,9 @@ const Node* Within(const Region& region, const Node* node) {
 
 // For two nodes of one region.
 bool Precedes(const Node& a, const Node& b) {
-  if (a.index != b.index) return a.index < b.index;
+  if (a.order != b.order) return a.order < b.order;
   const auto end = a.region->nodes.end();
-  for (auto next = std::next(a.position); next != end && next->index == a.index;
+  for (auto next = std::next(a.position); next != end && next->order == a.order;
        ++next) {
     if (&*next == &b) return true;
   }
@@ -62,6 +62,15 @@ Node* Rewriter::SoleReader(const Value& value) {
   Node* reader = value.readers[0];
   return reader->is_pure() && Producer(value, *reader) != nullptr ? reader
                                                                   : nullptr;
+}
+
+Node* Rewriter::FirstReader(const Value& value) {
+  Node* first = nullptr;
+  for (Node* reader : value.readers) {
+    if (reader->region != value.owner) return nullptr;
+    if (first == nullptr || Precedes(*reader, *first)) first = reader;
+  }
+  return first;
 }
 
 bool Rewriter::IsUnchangedBetween(const Value& value, const Node& from,
@@ -151,6 +160,17 @@ bool Rewriter::Bypass(Node& node, Value& source) {
   };
   return is_scalar(source) == is_scalar(copy) &&
          Fuse({producer, &node}, std::move(desc)) != nullptr;
+}
+
+void Rewriter::Delay(Node& node, Node& reader) {
+  if (Producer(*node.outputs[0], reader) != &node ||
+      !std::all_of(node.inputs.begin(), node.inputs.end(),
+                   [&](const Value* value) {
+                     return IsUnchangedBetween(*value, node, reader);
+                   }))
+    return;
+  node.region->nodes.splice(reader.position, node.region->nodes, node.position);
+  node.order = reader.order;
 }
 
 std::string Rewriter::AddConstant(const Node& user, const std::string& hint,

@@ -32,6 +32,8 @@ class Rewriter {
   static Node* Producer(const Value& value, const Node& reader);
   // The pure node that alone sees `value`, under the same conditions.
   static Node* SoleReader(const Value& value);
+  // The earliest node that reads `value`, if all of them are in its own block.
+  static Node* FirstReader(const Value& value);
   // Whether `to` would see what the earlier node `from` saw in `value`.
   static bool IsUnchangedBetween(const Value& value, const Node& from,
                                  const Node& to);
@@ -46,6 +48,9 @@ class Rewriter {
   Node& ReplaceInput(Node& node, const Value& from, const Value& to);
   // Removes a node whose only output is a copy of `source`, if that is safe.
   bool Bypass(Node& node, Value& source);
+  // Moves a node with one output to just before its first reader, if that is
+  // safe.
+  static void Delay(Node& node, Node& reader);
   // Returns the name of a new constant.
   std::string AddConstant(const Node& user, const std::string& hint,
                           Tensor tensor);

@@ -11,6 +11,15 @@
 
 namespace paddle_ops::compute {
 
+// How an algorithm runs on a band of lines, as an image of its own.
+struct BandLimits {
+  // Bands that begin at multiples of this give the bits of the whole; 0 if none
+  // does.
+  int64_t step = 0;
+  // With fewer outputs it is slow.
+  int64_t least_pixels = 0;
+};
+
 // Packed filters, and the algorithm that uses them. Immutable, so threads may
 // share one. It serves any batch, height and width.
 class Conv2d {
@@ -20,6 +29,12 @@ class Conv2d {
   // Floats of scratch that Run needs on a pool of this size.
   virtual int64_t ScratchSize(const ConvShape& shape, bool channels_first,
                               int threads) const = 0;
+  // For a band of channels-first input, all of the input is given, and the
+  // padding may be negative.
+  virtual BandLimits Limits(const ConvShape& /*shape*/,
+                            bool /*channels_first*/) const {
+    return {};
+  }
   // `channels_first` describes `in`. No extent is zero, and `out` overlaps
   // nothing, except that it may be the addend of our own convolutions that are
   // not transposed.

@@ -184,6 +184,11 @@ class DepthwiseConv2d final : public Conv2d {
     return ChannelsLastScratch(shape, channels_first);
   }
 
+  BandLimits Limits(const ConvShape& shape,
+                    bool channels_first) const override {
+    return {channels_first ? 0 : 1, 2 * shape.width.out};
+  }
+
   void Run(const ConvShape& shape, const float* in, bool channels_first,
            const Epilogue& epilogue, float* out, float* scratch,
            ThreadPool& pool) const override {

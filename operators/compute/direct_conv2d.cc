@@ -37,6 +37,13 @@ class DirectConv2d final : public Conv2d {
                       Plan(shape, channels_first, threads).band_floats);
   }
 
+  BandLimits Limits(const ConvShape& shape,
+                    bool channels_first) const override {
+    if (channels_first && shape.in_pixels() == 1) return {};
+    // Each band reads all the filters again.
+    return {1, 8 * kTileRowMultiple};
+  }
+
   void Run(const ConvShape& shape, const float* in, bool channels_first,
            const Epilogue& epilogue, float* out, float* scratch,
            ThreadPool& pool) const override {

@@ -13,6 +13,12 @@
 namespace paddle_ops::compute {
 namespace {
 
+// Whether each output comes from one tap.
+bool Tiles(const ConvAxis& a) {
+  return a.kernel == a.stride && a.dilation == 1 && a.pad == 0 &&
+         a.out == a.in * a.stride;
+}
+
 class TransposedConv2d final : public Conv2d {
  public:
   TransposedConv2d(const ConvShape& shape, const float* filter) {
@@ -50,19 +56,22 @@ class TransposedConv2d final : public Conv2d {
            CheckedMul(threads, WholeLines(shape.width.in * columns_));
   }
 
+  BandLimits Limits(const ConvShape& shape,
+                    bool channels_first) const override {
+    if (channels_first || !Tiles(shape.height)) return {};
+    return {shape.height.stride, shape.height.stride * shape.width.out};
+  }
+
   void Run(const ConvShape& shape, const float* in, bool channels_first,
            const Epilogue& epilogue, float* out, float* scratch,
            ThreadPool& pool) const override {
     in = AsChannelsLast(shape, in, channels_first, scratch, pool);
     const ConvAxis& y = shape.height;
     const ConvAxis& x = shape.width;
-    const auto tiles = [](const ConvAxis& a) {
-      return a.kernel == a.stride && a.dilation == 1 && a.pad == 0 &&
-             a.out == a.in * a.stride;
-    };
+
     // Where the filter tiles the output, each product is an output line as it
     // is.
-    const bool direct = tiles(y) && tiles(x) && shape.groups == 1;
+    const bool direct = Tiles(y) && Tiles(x) && shape.groups == 1;
     const int64_t used = x.kernel * shape.out_channels;
     float* bias = std::exchange(scratch, scratch + WholeLines(columns_));
     for (int64_t j = 0; direct && j < columns_; ++j)

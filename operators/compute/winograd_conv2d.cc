@@ -46,6 +46,11 @@ class WinogradConv2d final : public Conv2d {
            (blocks.shared ? 1 : threads) * points_ * blocks.point_step;
   }
 
+  BandLimits Limits(const ConvShape& /*shape*/,
+                    bool channels_first) const override {
+    return {channels_first ? 0 : tile_, 2 * kRowStep * tile_ * tile_};
+  }
+
   void Run(const ConvShape& shape, const float* in, bool channels_first,
            const Epilogue& epilogue, float* out, float* scratch,
            ThreadPool& pool) const override {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/framework/op/lines.h"
 #include "paddle_ops/operators/compute/binary.h"
 #include "paddle_ops/operators/device/dispatch.h"
 #include "paddle_ops/operators/math/elementwise.h"
@@ -139,6 +140,18 @@ struct Binary {
       }
     }
     return plan;
+  }
+  bool UseLines(const InferContext& c, const Plan& /*plan*/,
+                LineUse& use) const {
+    if (c[x].rank() != 4 || c[y].rank() != 4) return false;
+    for (const Input operand : {x, y}) {
+      if (c[operand].dim(1) == 1) {
+        use.ReadAll(operand, 1);
+      } else {
+        use.ReadSameLines(operand);
+      }
+    }
+    return true;
   }
   void Run(KernelContext& c, const Plan& plan) const {
     const Walk& walk = plan.walk;

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <type_traits>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/framework/op/lines.h"
 #include "paddle_ops/operators/compute/conv2d.h"
 #include "paddle_ops/operators/compute/general_conv.h"
 #include "paddle_ops/operators/compute/transpose2d.h"
@@ -148,6 +150,50 @@ struct FusedConv : ConvBase {
     c.Set(output, DType::kFloat32, plan.residual.result);
     c.SetFlops(geometry.Flops(shape));
     return plan;
+  }
+  // The inputs that some outputs read, padding included.
+  LineRange Reach(const compute::ConvAxis& y, LineRange lines) const {
+    if (geometry.transposed)
+      return {lines.begin / y.stride, (lines.end - 1) / y.stride + 1};
+    const int64_t top = lines.begin * y.stride - y.pad;
+    return {top, top + y.Reach(lines.size())};
+  }
+  bool UseLines(const InferContext& c, const Plan& plan, LineUse& use) const {
+    const compute::ConvAxis& y = plan.shape.height;
+    const bool channels_first = !geometry.layout.channels_last();
+    if (!packed || !gives_channels_last || plan.residual.broadcast)
+      return false;
+    const compute::BandLimits limits =
+        packed->Limits(plan.shape, channels_first);
+    use.step = limits.step;
+    use.least_pixels = limits.least_pixels;
+    if (residual) use.ReadSameLines(residual);
+    if (channels_first) {
+      use.ReadAll(input, c[input].dim(1));
+    } else {
+      use.Read(input, [this, y](LineRange lines) {
+        const LineRange reach = Reach(y, lines);
+        return LineRange{std::max<int64_t>(reach.begin, 0),
+                         std::min(reach.end, y.in)};
+      });
+    }
+    // No line may read only padding.
+    return limits.step > 0 && Reach(y, {0, 1}).end > 0 &&
+           Reach(y, {y.out - 1, y.out}).begin < y.in;
+  }
+  Plan InferBand(InferContext& c, const Plan& whole, LineRange lines) const {
+    ConvShape shape = whole.shape;
+    compute::ConvAxis& y = shape.height;
+    const int64_t top = Reach(y, lines).begin;
+    shape.batch = 1;
+    y.out = lines.size();
+    y.pad = -top;
+    if (geometry.layout.channels_last()) {
+      y.in = c[input].dim(1);
+      y.pad = std::max<int64_t>(y.pad, 0);
+    }
+    const Shape result = geometry.OutputShape(shape, true);
+    return {shape, {result, result}};
   }
   void Run(KernelContext& c, const Plan& plan) const {
     const bool works_in_place = gives_channels_last && !geometry.transposed &&

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/framework/op/lines.h"
 #include "paddle_ops/operators/compute/resize.h"
 #include "paddle_ops/operators/device/dispatch.h"
 #include "paddle_ops/operators/gradient/grad_of.h"
@@ -130,6 +131,29 @@ struct Interp {
       plan.axes[3 - rank + i] = Taps(c[x].dim(axis), shape[axis], factor(i));
     }
     return plan;
+  }
+  static LineRange LinesRead(const compute::ResizeAxis& y, LineRange lines) {
+    return {y.indices[lines.begin * y.taps],
+            y.indices[lines.end * y.taps - 1] + 1};
+  }
+  bool UseLines(const InferContext& /*c*/, const compute::ResizeShape& plan,
+                LineUse& use) const {
+    const compute::ResizeAxis& y = plan.axes[1];
+    use.Read(x, [&y](LineRange lines) { return LinesRead(y, lines); });
+    // Run() would copy a band that has the shape of its input.
+    return layout.channels_last() && plan.axes[2].in != plan.axes[2].out();
+  }
+  static compute::ResizeShape InferBand(InferContext& /*c*/,
+                                        const compute::ResizeShape& whole,
+                                        LineRange lines) {
+    const compute::ResizeAxis& y = whole.axes[1];
+    const LineRange read = LinesRead(y, lines);
+    compute::ResizeAxis band{read.size(), y.taps, {}, {}};
+    for (int64_t i = lines.begin * y.taps; i < lines.end * y.taps; ++i) {
+      band.indices.push_back(y.indices[i] - read.begin);
+      band.weights.push_back(y.weights[i]);
+    }
+    return {1, whole.channels, {whole.axes[0], std::move(band), whole.axes[2]}};
   }
   void RunOnDevice(KernelContext& c, const compute::ResizeShape& plan) const {
     device::ResizeJob job{

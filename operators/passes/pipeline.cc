@@ -7,8 +7,8 @@ void Optimize(Graph& graph, bool for_device) {
   Rewriter rewriter(graph, for_device);
   for (const auto pass :
        {SplitOverwrites, FoldConstants, RemoveDeadCode, Simplify, FuseProducts,
-        SinkTransposes, RemoveDeadCode, Simplify, RemoveDeadCode,
-        MarkSampleSteps}) {
+        SinkTransposes, RemoveDeadCode, Simplify, PoolBeforeWidening,
+        RemoveDeadCode, MarkBandSteps, MarkSampleSteps}) {
     pass(rewriter);
   }
 }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/framework/op/lines.h"
 #include "paddle_ops/operators/compute/strided_copy.h"
 #include "paddle_ops/operators/gradient/grad_of.h"
 #include "paddle_ops/operators/sequence/lod_tensor.h"
@@ -65,6 +66,11 @@ struct Concat {
     if (joins_lod) meta.set_lod(std::move(lod));
     c.Set(out, meta);
     return {static_cast<size_t>(shape.Product(0, along))};
+  }
+  bool UseLines(const InferContext& /*c*/, const Rows& /*rows*/,
+                LineUse& use) const {
+    for (const Input part : x) use.ReadSameLines(part);
+    return !stacks && NormalizeAxis(axis, 4) > 1;
   }
   void Run(KernelContext& c, const Rows& rows) const {
     if (c[out].numel() == 0) return;

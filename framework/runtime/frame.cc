@@ -55,7 +55,6 @@ Frame::Frame(const CompiledBlock& block, Task& task)
     StepState& state = states_[i];
     state.op = step.bound.op.get();
     state.children.resize(step.blocks.size());
-
     if (!step.bound.has_kernels) continue;
     state.inputs.resize(step.inputs.size());
     state.input_metas.resize(step.inputs.size());

@@ -51,7 +51,8 @@ class DirectConv2d final : public Conv2d {
     const ConvAxis& y = shape.height;
     const ConvAxis& x = shape.width;
     if (!bands.staged && shape.taps() == 1 && shape.groups == 1 &&
-        y.stride == 1 && x.stride == 1) {
+        y.stride == 1 && x.stride == 1 &&
+        shape.in_pixels() == shape.out_pixels()) {
       Gemm(in, shape.batch * shape.out_pixels(), filters_[0], epilogue, out,
            pool);
       return;

@@ -52,11 +52,42 @@ void SumTo(KernelContext& c, const T* in, const Shape& whole, const Shape& part,
 }
 
 // Adds each element of the copy's target to the element that it came from.
-template <class T>
-void AddBack(const compute::StridedCopy& copy, const T* target, T* source) {
+template <class T, class Sum>
+void AddBack(const compute::StridedCopy& copy, const T* target, Sum* source) {
   copy.loop().ForEach(0, copy.loop().size(), [&](const auto& at) {
     source[copy.from_offset() + at[1]] += target[copy.to_offset() + at[0]];
   });
+}
+
+// Zeros for the elements of an output, if it is there. A float that takes many
+// terms one by one loses the later ones, so these are doubles until Store().
+class LongSums {
+ public:
+  LongSums(KernelContext& c, Output output)
+      : output_(output), sums_(output ? c[output].numel() : 0) {
+    std::fill_n(sums_.data(), sums_.size(), 0);
+  }
+
+  double* data() { return output_ ? sums_.data() : nullptr; }
+  template <class T>
+  void Store(KernelContext& c) const {
+    std::transform(sums_.data(), sums_.data() + sums_.size(),
+                   c.Write<T>(output_),
+                   [](double sum) { return static_cast<T>(sum); });
+  }
+
+ private:
+  Output output_;
+  AlignedArray<double> sums_;
+};
+
+// AddBack(), from zeros, for a copy that may repeat an element many times.
+template <class T>
+void SumBack(KernelContext& c, const compute::StridedCopy& copy,
+             const T* target, Output source) {
+  LongSums sums(c, source);
+  AddBack(copy, target, sums.data());
+  sums.Store<T>(c);
 }
 
 }  // namespace paddle_ops

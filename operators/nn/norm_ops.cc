@@ -6,6 +6,7 @@
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/device/dispatch.h"
 #include "paddle_ops/operators/gradient/grad_of.h"
+#include "paddle_ops/operators/gradient/sums.h"
 #include "paddle_ops/operators/nn/channel_norm.h"
 
 namespace paddle_ops {
@@ -160,9 +161,16 @@ struct NormGrad : Forward {
   }
   template <class T>
   void Run(KernelContext& c, const AxisSplit& split) const {
-    T* by_scale = Zeroed<T>(c, scale_grad);
-    T* by_bias = Zeroed<T>(c, bias_grad);
-    if (c[this->x].numel() == 0) return;
+    LongSums by_scale(c, scale_grad);
+    LongSums by_bias(c, bias_grad);
+    if (c[this->x].numel() > 0)
+      RunGroups<T>(c, split, by_scale.data(), by_bias.data());
+    by_scale.Store<T>(c);
+    by_bias.Store<T>(c);
+  }
+  template <class T>
+  void RunGroups(KernelContext& c, const AxisSplit& split, double* by_scale,
+                 double* by_bias) const {
     int64_t runs = 1;
     int64_t size = split.extent;
     if constexpr (std::is_same_v<Forward, GroupNorm>) {
@@ -200,8 +208,7 @@ struct NormGrad : Forward {
       each([&](int64_t at, int64_t k, double value, double grad) {
         sum += grad;
         dot += grad * value;
-        if (by_scale != nullptr)
-          by_scale[k] += static_cast<T>(grads[at] * value);
+        if (by_scale != nullptr) by_scale[k] += grads[at] * value;
         if (by_bias != nullptr) by_bias[k] += grads[at];
       });
       if (to == nullptr) continue;

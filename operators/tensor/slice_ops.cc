@@ -282,7 +282,7 @@ struct SetValueGrad : SetValue {
   }
   template <class T>
   void Run(KernelContext& c, const StridedCopy& copy) const {
-    if (value_grad) AddBack(copy, c.Read<T>(x), Zeroed<T>(c, value_grad));
+    if (value_grad) SumBack(c, copy, c.Read<T>(x), value_grad);
     if (!out) return;
     T* to = c.Write<T>(out);
     c.device().Copy(to, c.Read<T>(x), c[x].bytes());

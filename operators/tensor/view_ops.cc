@@ -260,7 +260,7 @@ struct RepeatGrad : GradOf<Op> {
 
   template <class T>
   void Run(KernelContext& c, const StridedCopy& copy) const {
-    AddBack(copy, c.Read<T>(this->out_grad), Zeroed<T>(c, this->x_grad));
+    SumBack(c, copy, c.Read<T>(this->out_grad), this->x_grad);
   }
 };
 

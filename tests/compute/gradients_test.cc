@@ -44,10 +44,10 @@ TEST_P(EveryTarget, ConvolutionGradients) {
                Between(1, 2),
                seed % 4 == 0 ? 0 : Between(0, 3)};
       axis->in = axis->span() + Between(0, seed % 10 == 1 ? 24 : 6);
-      axis->out =
-          (axis->in + axis->pad + Between(0, axis->pad) - axis->span()) /
-              axis->stride +
-          1;
+      axis->out = (axis->in + axis->pad + (seed % 8 == 0 ? 0 : Between(0, 3)) -
+                   axis->span()) /
+                      axis->stride +
+                  1;
     }
     const auto in = Values(shape.batch * shape.in_pixels() * shape.in_channels);
     const auto grad =

@@ -37,7 +37,8 @@ using Packer =
 void CheckConv(ConvShape shape, bool transposed, int seed, ThreadPool& pool,
                const Packer& pack = PackConv2d) {
   for (ConvAxis* axis : {&shape.height, &shape.width}) {
-    const int64_t padding = axis->pad + (seed % 7 == 0 ? 0 : axis->pad);
+    const int64_t padding =
+        axis->pad + (seed % 7 == 0 ? 0 : axis->pad) + (seed % 11 == 5 ? 1 : 0);
     axis->in = std::max(axis->in, axis->span() - (transposed ? 0 : padding));
     axis->out = transposed
                     ? std::max<int64_t>(axis->Reach(axis->in) - padding, 1)

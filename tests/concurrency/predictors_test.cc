@@ -33,6 +33,24 @@ TEST_F(Predictors, ClonesAgreeOnTheirOwnThreadsAndOnASharedPool) {
   }
 }
 
+TEST_F(Predictors, ThreadsTakeStripsOfALargeImage) {
+  const Model widening = WithPorts(
+      MainBlock({Op("conv2d", "Input=x Filter=up", "Output=wide"),
+                 Op("relu", "X=wide", "Out=active"),
+                 Op("conv2d", "Input=active Filter=down", "Output=y")}),
+      "x", "y",
+      {{"up", RandomFloats({32, 3, 1, 1}, random_)},
+       {"down", RandomFloats({1, 32, 1, 1}, random_)}});
+  const Tensor x = RandomFloats({1, 3, 180, 100}, random_);
+  Predictor one(widening, {.threads = 1});
+  Predictor two(widening, {.threads = 2});
+  for (Predictor* predictor : {&one, &two}) {
+    predictor->SetInput("x", x);
+    EXPECT_EQ(CountBanded(*predictor), 2);
+  }
+  EXPECT_TRUE(Matches(two.Output(0), one.Output(0)));
+}
+
 TEST_F(Predictors, MoveBetweenThreadsAndEndInAnyOrder) {
   const Tensor x = Image(6);
   const auto run = [&](Predictor predictor) {

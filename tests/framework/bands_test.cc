@@ -83,15 +83,6 @@ class Network {
 
 using Image = Network::Image;
 
-int CountBanded(Predictor& predictor) {
-  Profiler profiler;
-  predictor.Run({.profiler = &profiler});
-  int count = 0;
-  for (const Profiler::Event& event : profiler.tracks()[0].events())
-    count += event.detail.ends_with("in bands") ? 1 : 0;
-  return count;
-}
-
 class Bands : public testing::Test {
  protected:
   // The steps that one thread runs in bands, over all shapes. Two threads cut

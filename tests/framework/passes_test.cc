@@ -91,6 +91,19 @@ TEST_F(Passes, RunALargeBatchInPartsUpToAnOperatorThatMixesSamples) {
   }
 }
 
+TEST_F(Passes, LeaveWholeABatchThatAnotherTaskReads) {
+  Program program = MainBlock(
+      {MakeChannel("channel"), Go(1), conv_, Receive("channel", "y")});
+  program.AddBlock(0, {}, {Send("channel", "x")});
+  Predictor predictor(WithPorts(program, "x", "y,c",
+                                {{"w", RandomFloats({4, 4, 1, 1}, random_)}}),
+                      {.threads = 1});
+  const Tensor x = RandomFloats({7, 4, 80, 80}, random_);
+  predictor.SetInput("x", x);
+  EXPECT_EQ(CountSteps(predictor)["fused_conv2d"], 1);
+  EXPECT_TRUE(Matches(predictor.Output(0), x));
+}
+
 // From the second run on, the sum is written over the residual.
 TEST_F(Passes, AddAResidualInPlace) {
   for (const char* type : {"conv2d", "conv2d_transpose"}) {

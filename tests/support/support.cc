@@ -167,6 +167,15 @@ std::map<std::string, int64_t> CountSteps(Predictor& predictor) {
   return counts;
 }
 
+int CountBanded(Predictor& predictor) {
+  Profiler profiler;
+  predictor.Run({.profiler = &profiler});
+  int count = 0;
+  for (const Profiler::Event& event : profiler.tracks()[0].events())
+    count += event.detail.ends_with("in bands") ? 1 : 0;
+  return count;
+}
+
 TempFolder::TempFolder() {
   std::string pattern =
       std::filesystem::temp_directory_path() / "paddle-ops-test-XXXXXX";

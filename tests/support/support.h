@@ -53,6 +53,8 @@ testing::AssertionResult Throws(FunctionRef<void()> action,
                                 std::optional<ErrorCode> code = std::nullopt);
 // Calls of each operator type in one run.
 std::map<std::string, int64_t> CountSteps(Predictor& predictor);
+// Steps of one run that take their image in bands.
+int CountBanded(Predictor& predictor);
 
 // A new, empty folder that lasts as long as this object.
 class TempFolder {

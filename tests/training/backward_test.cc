@@ -269,6 +269,40 @@ TEST(Backward, GivesSelectedRowsForASparseEmbedding) {
   EXPECT_THAT(ValuesOf(scope, "table"), ElementsAre(1, 2, -4));
 }
 
+// Added one by one to a float, a million tenths are 1% out.
+TEST(Tape, SumsManyTermsOfAGradientWithoutDrift) {
+  constexpr int64_t kCount = 1'000'000;
+  Tape tape({.threads = 1});
+  const Tape::Value one = tape.Add(Floats({1}, {1}));
+  const Tape::Value many =
+      tape.Run("tile", {{"X", {one}}}, {{"repeat_times", Ints{kCount, 1}}});
+  const Tape::Value bias = tape.Add(Floats({1}, {0}));
+  const Tape::Value normed =
+      tape.Run("layer_norm", {{"X", {many}}, {"Bias", {bias}}});
+  for (const auto& [result, wrt] : {std::pair{many, one}, {normed, bias}}) {
+    const Tape::Value loss =
+        tape.Run("scale", {{"X", {result}}}, {{"scale", 0.1}});
+    EXPECT_TRUE(
+        Matches(tape.Gradients(loss, {wrt})[0], Floats({1}, {1e5}), 1e-6));
+  }
+}
+
+TEST(Tape, TakesTheGradientOfAPointwiseConvolutionPaddedAtItsEnd) {
+  Tape tape({.threads = 1});
+  const Tape::Value x =
+      tape.Add(Floats({1, 2, 2, 2}, {0, 0, 0, 0, 0, 0, 0, 0}));
+  const Tape::Value y = tape.Run(
+      "conv2d",
+      {{"Input", {x}}, {"Filter", {tape.Add(Floats({1, 2, 1, 1}, {1, 10}))}}},
+      {{"paddings", Ints{0, 1, 0, 1}}});
+  const Tape::Value loss = tape.Run(
+      "elementwise_mul",
+      {{"X", {y}},
+       {"Y", {tape.Add(Floats({3, 3}, {1, 2, 3, 4, 5, 6, 7, 8, 9}))}}});
+  EXPECT_TRUE(Matches(tape.Gradients(loss, {x})[0],
+                      Floats({1, 2, 2, 2}, {1, 2, 4, 5, 10, 20, 40, 50})));
+}
+
 TEST(Tape, RunsAtOnceAndTakesGradients) {
   Tape tape({.threads = 1});
   const Tape::Value x = tape.Add(Floats({2}, {3, 4}));

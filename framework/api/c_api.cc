@@ -4,6 +4,7 @@
 #include <exception>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <new>
 #include <span>
 #include <string>
@@ -22,6 +23,7 @@ struct PaddleOpsOptions {
 struct PaddleOpsPredictor {
   paddle_ops::Predictor predictor;
   std::map<std::string, paddle_ops::Tensor> inputs;
+  mutable std::mutex turn;
 };
 
 namespace {
@@ -51,6 +53,9 @@ PaddleOpsStatus Guard(FunctionRef<void()> call) {
     return keep(error, ErrorCode::kResourceExhausted);
   } catch (const std::exception& error) {
     return keep(error, ErrorCode::kInternal);
+  } catch (...) {
+    last_message = "an operator threw something that is no std::exception";
+    return kPaddleOpsInternal;
   }
 }
 
@@ -58,6 +63,14 @@ template <class T>
 T* NotNull(T* pointer) {
   Require(pointer != nullptr, "an argument is null");
   return pointer;
+}
+
+PaddleOpsStatus GuardInTurn(const PaddleOpsPredictor* handle,
+                            FunctionRef<void()> call) {
+  return Guard([&] {
+    const std::lock_guard lock(NotNull(handle)->turn);
+    call();
+  });
 }
 
 template <class T>
@@ -92,7 +105,7 @@ Tensor Borrow(const PaddleOpsTensor* tensor) {
 }
 
 void SetInput(PaddleOpsPredictor* handle, const char* name, Tensor tensor) {
-  NotNull(handle)->predictor.SetInput(NotNull(name), tensor);
+  handle->predictor.SetInput(NotNull(name), tensor);
   handle->inputs[name] = std::move(tensor);
 }
 
@@ -204,7 +217,7 @@ PaddleOpsStatus PaddleOpsDescribeOutput(const PaddleOpsPredictor* predictor,
 PaddleOpsStatus PaddleOpsSetInput(PaddleOpsPredictor* predictor,
                                   const char* name,
                                   const PaddleOpsTensor* tensor) {
-  return Guard([&] {
+  return GuardInTurn(predictor, [&] {
     Tensor copy;
     copy.CopyFrom(Borrow(tensor));
     SetInput(predictor, name, std::move(copy));
@@ -214,14 +227,15 @@ PaddleOpsStatus PaddleOpsSetInput(PaddleOpsPredictor* predictor,
 PaddleOpsStatus PaddleOpsBorrowInput(PaddleOpsPredictor* predictor,
                                      const char* name,
                                      const PaddleOpsTensor* tensor) {
-  return Guard([&] { SetInput(predictor, name, Borrow(tensor)); });
+  return GuardInTurn(predictor,
+                     [&] { SetInput(predictor, name, Borrow(tensor)); });
 }
 
 PaddleOpsStatus PaddleOpsAddInputLod(PaddleOpsPredictor* predictor,
                                      const char* name, const int64_t* offsets,
                                      size_t count) {
-  return Guard([&] {
-    const auto found = NotNull(predictor)->inputs.find(NotNull(name));
+  return GuardInTurn(predictor, [&] {
+    const auto found = predictor->inputs.find(NotNull(name));
     Require(found != predictor->inputs.end(), "input '", name,
             "' has not been set");
     Tensor tensor = found->second;
@@ -235,11 +249,11 @@ PaddleOpsStatus PaddleOpsAddInputLod(PaddleOpsPredictor* predictor,
 
 PaddleOpsStatus PaddleOpsRun(PaddleOpsPredictor* predictor,
                              double timeout_seconds) {
-  return Guard([&] {
+  return GuardInTurn(predictor, [&] {
     RunOptions options;
     if (timeout_seconds != 0)
       options.timeout = std::chrono::duration<double>(timeout_seconds);
-    NotNull(predictor)->predictor.Run(options);
+    predictor->predictor.Run(options);
   });
 }
 
@@ -253,8 +267,8 @@ PaddleOpsStatus PaddleOpsReleaseMemory(PaddleOpsPredictor* predictor) {
 
 PaddleOpsStatus PaddleOpsGetOutput(const PaddleOpsPredictor* predictor,
                                    size_t index, PaddleOpsTensor* tensor) {
-  return Guard([&] {
-    const Tensor& output = NotNull(predictor)->predictor.Output(index);
+  return GuardInTurn(predictor, [&] {
+    const Tensor& output = predictor->predictor.Output(index);
     *NotNull(tensor) = {static_cast<int32_t>(output.dtype()), output.rank(),
                         output.shape().begin(), output.raw_data()};
   });
@@ -263,8 +277,8 @@ PaddleOpsStatus PaddleOpsGetOutput(const PaddleOpsPredictor* predictor,
 PaddleOpsStatus PaddleOpsGetOutputLod(const PaddleOpsPredictor* predictor,
                                       size_t index, size_t level,
                                       const int64_t** offsets, size_t* count) {
-  return Guard([&] {
-    const Lod& lod = NotNull(predictor)->predictor.Output(index).lod();
+  return GuardInTurn(predictor, [&] {
+    const Lod& lod = predictor->predictor.Output(index).lod();
     size_t& size = *NotNull(count);
     *NotNull(offsets) = level < lod.size() ? lod[level].data() : nullptr;
     size = level < lod.size() ? lod[level].size() : 0;

@@ -75,6 +75,14 @@ struct Predictor::State {
     group.main_frame().EnterRoot(scope);
   }
 
+  // It needs the turn.
+  const Variable& Output(size_t index) {
+    Require(index < compiled->outputs.size(), "there is no output ", index,
+            "; the model has ", compiled->outputs.size());
+    Require(has_outputs, "there are no outputs until a run succeeds");
+    return group.main_frame().variable(compiled->output_slots[index]);
+  }
+
   std::shared_ptr<const Compiled> compiled;
   Scope scope;
   TaskGroup group;
@@ -174,15 +182,17 @@ size_t Predictor::ReleaseMemory() {
 
 const Variable& Predictor::OutputVariable(size_t index) const {
   const std::lock_guard lock(state_->turn);
-  Require(index < outputs().size(), "there is no output ", index,
-          "; the model has ", outputs().size());
-  Require(state_->has_outputs, "there are no outputs until a run succeeds");
-  return state_->group.main_frame().variable(
-      state_->compiled->output_slots[index]);
+  return state_->Output(index);
+}
+
+Variable Predictor::CopyOfOutput(size_t index) const {
+  const std::lock_guard lock(state_->turn);
+  return state_->Output(index);
 }
 
 const Tensor& Predictor::Output(size_t index) const {
-  const Variable& variable = OutputVariable(index);
+  const std::lock_guard lock(state_->turn);
+  const Variable& variable = state_->Output(index);
   Require(variable.kind() == VarKind::kTensor, "output '",
           outputs()[index].name, "' is not a tensor: it holds ", variable);
   return variable.Get<Tensor>();

@@ -58,6 +58,9 @@ class PADDLE_OPS_API Predictor {
   const Tensor& Output(std::string_view name) const;
   // For an output of any kind, or one that the run left without a value.
   const Variable& OutputVariable(size_t index) const;
+  // The same as a copy, for a host whose other thread may start a run
+  // meanwhile.
+  Variable CopyOfOutput(size_t index) const;
 
  private:
   friend class Trainer;

@@ -10,8 +10,7 @@
 namespace paddle_ops {
 
 Channel::Channel(VarKind element_kind, int64_t capacity)
-    : Channel(std::make_shared<ChannelState>(element_kind, capacity),
-              Holder::kHost) {}
+    : Channel(ChannelState::Create(element_kind, capacity), Holder::kHost) {}
 
 Channel::Channel(std::shared_ptr<ChannelState> state, Holder holder)
     : state_(std::move(state)), holder_(holder) {

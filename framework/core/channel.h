@@ -16,7 +16,8 @@ class Variable;
 // receivers are served in arrival order. Calls may come from any thread.
 //
 // While the host has a handle, a program that waits on the channel is not
-// deadlocked. A channel closes when its last handle and variable are gone.
+// deadlocked. To keep one that it has received, it copies the Channel and not
+// the Variable. A channel closes when its last handle and variable are gone.
 class PADDLE_OPS_API Channel {
  public:
   // Has no channel: everything but has_value() throws.

@@ -26,10 +26,11 @@ constexpr std::array kElementKinds = {
 // A call that went on as soon as the peer had served it would find the buffer
 // full or empty again, and the two cores would trade every value.
 void LetPeerRunAhead(int64_t capacity) {
-  constexpr std::chrono::nanoseconds kTimePerValue{30};
+  constexpr std::chrono::nanoseconds kTimePerValue{20};
   if (capacity < 16) return;
-  SpinUntil(std::min<int64_t>(capacity, 128) * kTimePerValue,
-            [] { return false; });
+  const auto end = std::chrono::steady_clock::now() +
+                   std::min<int64_t>(capacity, 128) * kTimePerValue;
+  while (std::chrono::steady_clock::now() < end) CpuRelax();
 }
 
 void Wait(Waiter& waiter, std::span<ChannelState* const> channels,
@@ -52,7 +53,9 @@ void ChannelState::TicketQueue::Push(Ticket& ticket) {
 }
 
 void ChannelState::TicketQueue::Remove(Ticket& ticket) {
-  if (!std::exchange(ticket.queued, false)) return;
+  // The lock would do, but a write that comes first takes the waiter's cache
+  // line once instead of twice.
+  if (!std::atomic_ref(ticket.queued).exchange(false)) return;
   (ticket.previous != nullptr ? ticket.previous->next : first_) = ticket.next;
   (ticket.next != nullptr ? ticket.next->previous : last_) = ticket.previous;
 }
@@ -77,6 +80,21 @@ ChannelState::ChannelState(VarKind element_kind, int64_t capacity)
       capacity_(capacity) {
   Require(capacity >= 0, "a channel's capacity cannot be negative, but is ",
           capacity);
+}
+
+std::shared_ptr<ChannelState> ChannelState::Create(VarKind element_kind,
+                                                   int64_t capacity) {
+  return {new ChannelState(element_kind, capacity), Destroy};
+}
+
+void ChannelState::Destroy(ChannelState* state) {
+  thread_local ChannelState* pending = nullptr;
+  thread_local bool destroying = false;
+  state->next_to_destroy_ = std::exchange(pending, state);
+  if (std::exchange(destroying, true)) return;
+  while (pending != nullptr)
+    delete std::exchange(pending, pending->next_to_destroy_);
+  destroying = false;
 }
 
 VarKind ChannelState::ElementKindFromNumber(int64_t number) {
@@ -122,11 +140,11 @@ void ChannelState::RemoveHolder(Channel::Holder holder) {
   if (holder == Channel::Holder::kHost) --host_holders_;
 }
 
-void ChannelState::PrepareToSend(Variable& value) {
+Parcel ChannelState::PrepareToSend(Variable& value) {
   const VarKind kind = value.kind();
   Require(kind == element_kind_, "cannot send ", kind, " on a channel of ",
           element_kind_);
-  if (kind != kChannel) return;
+  if (kind != kChannel) return Parcel::From(kind, value);
   value = Variable(value.Get<Channel>());
   ChannelState& cargo = Of(value.Get<Channel>());
   const std::lock_guard lock(cargo.lock_);
@@ -135,45 +153,44 @@ void ChannelState::PrepareToSend(Variable& value) {
                   return carrier.expired() || carrier.lock().get() == this;
                 });
   cargo.carriers_.push_back(weak_from_this());
+  return {&value};
 }
 
-void ChannelState::Deliver(Variable& from, Variable& to, bool to_host) const {
-  to = std::move(from);
-  HandOver(to, to_host);
-}
-
-void ChannelState::HandOver(Variable& value, bool to_host) const {
+void ChannelState::HandOver(const Parcel& parcel, bool to_host) const {
   if (to_host && element_kind_ == kChannel) {
-    auto& cargo = value.Mutable<Channel>();
+    auto& cargo = parcel.variable->Mutable<Channel>();
     cargo = Channel(cargo);
   }
 }
 
-ChannelState::Attempt ChannelState::TrySend(Variable& value, Waiter*& peer) {
+inline ChannelState::Attempt ChannelState::TrySend(const Parcel& parcel,
+                                                   Waiter*& peer) {
   if (closed_) return Attempt::kClosed;
   if (Ticket* receiver = receivers_.ClaimOldest()) {
-    Deliver(value, *receiver->value, receiver->is_host);
+    parcel.MoveTo(receiver->parcel);
+    HandOver(receiver->parcel, receiver->is_host);
     receiver->transferred = true;
     peer = receiver->waiter;
     return Attempt::kDone;
   }
   if (buffer_.size() >= capacity_) return Attempt::kWouldBlock;
-  buffer_.Push(value);
+  buffer_.Push(parcel);
   return Attempt::kDone;
 }
 
-ChannelState::Attempt ChannelState::TryReceive(Variable& value, bool is_host,
-                                               Waiter*& peer) {
+inline ChannelState::Attempt ChannelState::TryReceive(Parcel& parcel,
+                                                      bool is_host,
+                                                      Waiter*& peer) {
   Ticket* sender = senders_.ClaimOldest();
   if (buffer_.size() > 0) {
-    buffer_.Pop(value);
-    HandOver(value, is_host);
-    if (sender != nullptr) buffer_.Push(*sender->value);
+    buffer_.Pop(parcel);
+    if (sender != nullptr) buffer_.Push(sender->parcel);
   } else if (sender != nullptr) {
-    Deliver(*sender->value, value, is_host);
+    sender->parcel.MoveTo(parcel);
   } else {
     return closed_ ? Attempt::kClosed : Attempt::kWouldBlock;
   }
+  HandOver(parcel, is_host);
   if (sender != nullptr) {
     sender->transferred = true;
     peer = sender->waiter;
@@ -181,24 +198,33 @@ ChannelState::Attempt ChannelState::TryReceive(Variable& value, bool is_host,
   return Attempt::kDone;
 }
 
-bool ChannelState::Transfer(bool is_send, Variable& value,
-                            WaitContext* context) {
+inline bool ChannelState::Transfer(bool is_send, Parcel& parcel,
+                                   WaitContext* context) {
   std::unique_lock lock(lock_);
   Waiter* peer = nullptr;
-  const Attempt attempt = is_send ? TrySend(value, peer)
-                                  : TryReceive(value, context == nullptr, peer);
-  if (attempt != Attempt::kWouldBlock) {
-    lock.unlock();
-    if (peer != nullptr) peer->Wake();
-    return attempt == Attempt::kDone;
+  const Attempt attempt = is_send
+                              ? TrySend(parcel, peer)
+                              : TryReceive(parcel, context == nullptr, peer);
+  if (attempt == Attempt::kWouldBlock) {
+    lock.release();
+    return TransferLater(is_send, parcel, context);
   }
+  lock.unlock();
+  if (peer != nullptr) peer->Wake();
+  return attempt == Attempt::kDone;
+}
+
+bool ChannelState::TransferLater(bool is_send, Parcel& parcel,
+                                 WaitContext* context) {
+  std::unique_lock lock(lock_, std::adopt_lock);
   // All that the peer touches shares one cache line.
   struct alignas(64) {
     Waiter waiter;
     Ticket ticket;
   } call;
+  static_assert(sizeof(call) == 64);
   call.ticket = {
-      .waiter = &call.waiter, .value = &value, .is_host = context == nullptr};
+      .waiter = &call.waiter, .parcel = parcel, .is_host = context == nullptr};
   TicketQueue& queue = is_send ? senders_ : receivers_;
   queue.Push(call.ticket);
   // From the unlock on, a host's call touches nothing of the channel, which
@@ -213,18 +239,27 @@ bool ChannelState::Transfer(bool is_send, Variable& value,
     lock.unlock();
     context->ThrowInterrupted();
   }
+  parcel = call.ticket.parcel;
   return call.ticket.transferred;
 }
 
 void ChannelState::Send(Variable& value, WaitContext* context) {
-  PrepareToSend(value);
-  if (!Transfer(true, value, context)) FailClosed();
+  Parcel parcel = PrepareToSend(value);
+  if (!Transfer(true, parcel, context)) FailClosed();
 }
 
 bool ChannelState::Receive(Variable& value, WaitContext* context) {
+  const VarKind kind = element_kind_;
+  if (IsScalar(kind)) {
+    Parcel parcel;
+    if (!Transfer(false, parcel, context)) return false;
+    parcel.Unpack(kind, value);
+    return true;
+  }
   // The old value is destroyed here, not under the lock: it may be a channel.
   Variable received;
-  if (!Transfer(false, received, context)) return false;
+  Parcel parcel{&received};
+  if (!Transfer(false, parcel, context)) return false;
   value = std::move(received);
   return true;
 }
@@ -240,8 +275,11 @@ void ChannelState::Close() {
 int ChannelState::Select(std::span<const SelectCase> cases, bool wait,
                          WaitContext* context) {
   std::vector<ChannelState*> channels;
+  std::vector<Parcel> parcels;
   for (const SelectCase& arm : cases) {
-    if (arm.is_send) arm.channel->PrepareToSend(*arm.value);
+    parcels.push_back(
+        arm.is_send ? arm.channel->PrepareToSend(*arm.value)
+                    : Parcel::For(arm.channel->element_kind_, *arm.value));
     channels.push_back(arm.channel);
   }
   // Locking in address order keeps two selects from deadlocking.
@@ -249,6 +287,11 @@ int ChannelState::Select(std::span<const SelectCase> cases, bool wait,
   channels.erase(std::unique(channels.begin(), channels.end()), channels.end());
   const auto queue_of = [](const SelectCase& arm) -> TicketQueue& {
     return arm.is_send ? arm.channel->senders_ : arm.channel->receivers_;
+  };
+  const auto finish = [&](int index, const Parcel& parcel) {
+    const SelectCase& arm = cases[index];
+    if (!arm.is_send) parcel.Unpack(arm.channel->element_kind_, *arm.value);
+    return index;
   };
   const int count = static_cast<int>(cases.size());
   while (true) {
@@ -261,13 +304,13 @@ int ChannelState::Select(std::span<const SelectCase> cases, bool wait,
       Waiter* peer = nullptr;
       const Attempt attempt =
           arm.is_send
-              ? arm.channel->TrySend(*arm.value, peer)
-              : arm.channel->TryReceive(*arm.value, context == nullptr, peer);
+              ? arm.channel->TrySend(parcels[i], peer)
+              : arm.channel->TryReceive(parcels[i], context == nullptr, peer);
       if (attempt == Attempt::kClosed && arm.is_send) FailClosed();
       if (attempt != Attempt::kDone) continue;
       locks.clear();
       if (peer != nullptr) peer->Wake();
-      return i;
+      return finish(i, parcels[i]);
     }
     if (!wait) return kNoCase;
 
@@ -276,7 +319,7 @@ int ChannelState::Select(std::span<const SelectCase> cases, bool wait,
     open.reserve(count);
     for (int i = 0; i < count; ++i) {
       if (cases[i].channel->closed_) continue;
-      tickets[i] = {&waiter, i, cases[i].value, context == nullptr};
+      tickets[i] = {&waiter, parcels[i], i, context == nullptr};
       queue_of(cases[i]).Push(tickets[i]);
       open.push_back(cases[i].channel);
     }
@@ -289,7 +332,8 @@ int ChannelState::Select(std::span<const SelectCase> cases, bool wait,
     const int outcome = waiter.outcome();
     if (context != nullptr && outcome == Waiter::kInterrupted)
       context->ThrowInterrupted();
-    if (tickets[outcome].transferred) return outcome;
+    if (tickets[outcome].transferred)
+      return finish(outcome, tickets[outcome].parcel);
   }
 }
 

@@ -30,7 +30,8 @@ class ChannelState : public std::enable_shared_from_this<ChannelState> {
  public:
   static constexpr int kNoCase = -1;
 
-  ChannelState(VarKind element_kind, int64_t capacity);
+  static std::shared_ptr<ChannelState> Create(VarKind element_kind,
+                                              int64_t capacity);
 
   // Throws unless `number` is one of the 11 kinds that a channel can carry.
   static VarKind ElementKindFromNumber(int64_t number);
@@ -74,8 +75,8 @@ class ChannelState : public std::enable_shared_from_this<ChannelState> {
   // A waiter's place in one queue.
   struct Ticket {
     Waiter* waiter = nullptr;
+    Parcel parcel;
     int index = 0;
-    Variable* value = nullptr;
     bool is_host = false;
     bool transferred = false;
     bool queued = false;
@@ -96,22 +97,28 @@ class ChannelState : public std::enable_shared_from_this<ChannelState> {
   };
   enum class Attempt { kDone, kWouldBlock, kClosed };
 
+  ChannelState(VarKind element_kind, int64_t capacity);
+  // It does not recurse, however long a chain of channels buffer each other.
+  static void Destroy(ChannelState* state);
+
   void AddHolder(Channel::Holder holder);
   void RemoveHolder(Channel::Holder holder);
-  void PrepareToSend(Variable& value);
-  void Deliver(Variable& from, Variable& to, bool to_host) const;
+  Parcel PrepareToSend(Variable& value);
   // A channel that the host receives becomes the host's.
-  void HandOver(Variable& value, bool to_host) const;
+  void HandOver(const Parcel& parcel, bool to_host) const;
   // These need the lock, and may set `peer` to a waiter that must be woken.
-  Attempt TrySend(Variable& value, Waiter*& peer);
-  Attempt TryReceive(Variable& value, bool is_host, Waiter*& peer);
-  // Returns whether the value crossed, as opposed to the channel being closed.
-  bool Transfer(bool is_send, Variable& value, WaitContext* context);
+  Attempt TrySend(const Parcel& parcel, Waiter*& peer);
+  Attempt TryReceive(Parcel& parcel, bool is_host, Waiter*& peer);
+  // These return whether the value crossed, as opposed to the channel being
+  // closed. The second needs the lock, and releases it.
+  bool Transfer(bool is_send, Parcel& parcel, WaitContext* context);
+  bool TransferLater(bool is_send, Parcel& parcel, WaitContext* context);
 
   const VarKind element_kind_;
   const int64_t capacity_;
   std::atomic<int64_t> holders_{0};
   std::atomic<int64_t> host_holders_{0};
+  ChannelState* next_to_destroy_ = nullptr;
 
   alignas(64) SpinLock lock_;
   bool closed_ = false;
@@ -120,7 +127,7 @@ class ChannelState : public std::enable_shared_from_this<ChannelState> {
   TicketQueue receivers_;
   // All that a transfer writes, up to the buffer's counters, is in one cache
   // line.
-  ValueQueue buffer_{element_kind_};
+  ValueQueue buffer_;
   // Channels that this one has been sent over.
   std::vector<std::weak_ptr<ChannelState>> carriers_;
 };

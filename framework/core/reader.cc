@@ -23,6 +23,16 @@ Reader::Reader(const Channel& queue)
 Reader::Reader(Source source)
     : source_(std::make_shared<const Source>(std::move(source))) {}
 
+Reader::Reader(Source source, const Reader& underlying)
+    : Reader(std::move(source)) {
+  // Reading and destroying recurse through the layers.
+  constexpr int kMaxDepth = 100;
+  depth_ = underlying.depth_ + 1;
+  if (depth_ > kMaxDepth)
+    Fail(ErrorCode::kResourceExhausted, "readers are nested past the limit of ",
+         kMaxDepth);
+}
+
 TensorArray Reader::Next(WaitContext* context) const {
   return source_ ? (*source_)(context) : TensorArray();
 }

@@ -29,12 +29,15 @@ class PADDLE_OPS_API Reader {
   // closed. The host keeps its handle for as long as it may send.
   explicit Reader(const Channel& queue);
   explicit Reader(Source source);
+  // For a source that draws from `underlying`. Throws past 100 such layers.
+  Reader(Source source, const Reader& underlying);
 
   // Operators pass their task, so that a wait can be cancelled.
   TensorArray Next(WaitContext* context = nullptr) const;
 
  private:
   std::shared_ptr<const Source> source_;
+  int depth_ = 0;
 };
 
 }  // namespace paddle_ops

@@ -122,9 +122,12 @@ Path FindProgramFile(const Path& model) {
         ProgramWithPrefix(Path(model).replace_extension());
     return sibling ? *sibling : ProgramInFolder(FolderOf(model));
   }
-  if (const std::optional<Path> file = ProgramWithPrefix(model)) return *file;
-  if (std::filesystem::is_directory(model, error))
-    return ProgramInFolder(model);
+  const bool is_folder = std::filesystem::is_directory(model, error);
+  // Beside a folder, a JSON file of its name may be a configuration.
+  if (const std::optional<Path> file = ProgramWithPrefix(model);
+      file && (!is_folder || IsProgram(*file)))
+    return *file;
+  if (is_folder) return ProgramInFolder(model);
   if (const Path checkpoint = Path(model) += ".pdparams"; IsFile(checkpoint))
     RejectLookalike(checkpoint);
   Fail(ErrorCode::kNotFound, "there is no file, folder or model prefix '",

@@ -33,6 +33,10 @@ class BindContext {
   // Null if no block declares it.
   virtual const VarDesc* Declared(const std::string& name) const = 0;
 
+  // Whether an operator of the block, or of one inside it, has an output of
+  // this name.
+  virtual bool IsWrittenIn(SubBlock block, const std::string& name) const = 0;
+
   virtual Input AddInput(std::string_view slot, const std::string& name) = 0;
   virtual Output AddOutput(std::string_view slot, const std::string& name) = 0;
   // Gives each run of the block its own variable of this name, which the

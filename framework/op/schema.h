@@ -55,7 +55,7 @@ class PADDLE_OPS_API Schema {
       return *this;
     }
     // The kernel is right even if this starts at the same address as `input`,
-    // when the two have the same size.
+    // when the two have the same dtype and size.
     OutputSlot& MayReuse(const Input& input) {
       reusable.push_back(&input);
       return *this;

@@ -23,6 +23,7 @@ class ScopeContext {
  public:
   struct TaskOptions {
     // Called on the task's thread, with its scope, around a successful run.
+    // They must not block.
     std::function<void(Scope&)> before;
     std::function<void(Scope&, WaitContext&)> after;
 

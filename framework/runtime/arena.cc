@@ -11,8 +11,7 @@ namespace paddle_ops {
 
 void Arena::Spill(Room& room, const TensorMeta& meta, Tensor& tensor) {
   needs_plan_ = true;
-  room.never_reuses |=
-      room.reuses >= 0 && rooms_[room.reuses].bytes != room.bytes;
+  room.never_reuses |= room.reuses >= 0 && !room.IsLike(rooms_[room.reuses]);
   // Forgotten if the allocation fails, so that no plan asks for it again.
   const size_t bytes = std::exchange(room.bytes, 0);
   tensor.Allocate(meta);
@@ -45,8 +44,7 @@ void Arena::Plan() {
     room.data = nullptr;
     room.reuses = -1;
     for (const int other : temporaries_[i].reusable) {
-      if (room.reuses < 0 && !room.never_reuses &&
-          rooms_[other].bytes == room.bytes)
+      if (room.reuses < 0 && !room.never_reuses && room.IsLike(rooms_[other]))
         room.reuses = other;
     }
     requests.push_back({room.capacity,

@@ -24,16 +24,18 @@ class Arena {
   void Place(int index, const TensorMeta& meta, Tensor& tensor) {
     Room& room = rooms_[index];
     room.bytes = meta.bytes();
+    room.dtype = meta.dtype();
     if (room.data != nullptr && room.bytes <= room.capacity &&
-        (room.reuses < 0 || rooms_[room.reuses].bytes == room.bytes)) {
+        (room.reuses < 0 || room.IsLike(rooms_[room.reuses]))) {
       tensor.Borrow(meta, room.data);
     } else {
       Spill(room, meta, tensor);
     }
   }
 
-  // Keeps room for a tensor that this run does without.
+  // Keeps room for a float32 tensor that this run does without.
   void Reserve(int index, size_t bytes) {
+    rooms_[index].dtype = DType::kFloat32;
     rooms_[index].bytes = bytes;
     needs_plan_ |= bytes > rooms_[index].capacity;
   }
@@ -50,12 +52,19 @@ class Arena {
 
  private:
   struct Room {
+    // Equal bytes are not enough: a mask can be as large as a wider operand
+    // that is broadcast.
+    bool IsLike(const Room& other) const {
+      return bytes == other.bytes && dtype == other.dtype;
+    }
     std::byte* data = nullptr;
     size_t capacity = 0;
-    size_t bytes = 0;  // Of its latest tensor.
+    // Of its latest tensor.
+    size_t bytes = 0;
+    DType dtype = DType::kUndefined;
     int begins_at = std::numeric_limits<int>::max();
     int reuses = -1;
-    // Reusing an input of another size is unsafe, and that has come up.
+    // Reusing an unlike input is unsafe, and that has come up.
     bool never_reuses = false;
   };
 

@@ -57,6 +57,10 @@ class Binder final : public BindContext {
   const VarDesc* Declared(const std::string& name) const override {
     return environment_.declared(name);
   }
+  bool IsWrittenIn(SubBlock block, const std::string& name) const override {
+    return environment_.is_written_in &&
+           environment_.is_written_in(bound_.blocks[block.index].index, name);
+  }
   Input AddInput(std::string_view slot, const std::string& name) override {
     bound_.inputs.push_back({name, slot});
     return {static_cast<int>(bound_.inputs.size()) - 1};

@@ -2,6 +2,7 @@
 #define PADDLE_OPS_FRAMEWORK_RUNTIME_BOUND_OP_H_
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -55,6 +56,8 @@ struct BindEnvironment {
   // Null if no block declares it.
   FunctionRef<const VarDesc*(const std::string&)> declared;
   FunctionRef<bool(const std::string&)> is_read;
+  // By block. If it is not given, no block writes anything.
+  std::function<bool(int, const std::string&)> is_written_in;
 };
 
 // Binds `desc`, whose type must be registered, and rewrites it to the one form

@@ -155,9 +155,11 @@ class BlockCompiler {
                  bound.reusable_inputs.begin(), bound.reusable_inputs.end(),
                  [&](int input) { return step.inputs[input] == slot; });
     };
-    out.detached = value.is_shared() || uses(out.slot) > 0;
+    // A kernel that fails must leave persistable state as it was.
+    out.detached =
+        value.is_shared() || value.desc.persistable || uses(out.slot) > 0;
     out.in_place =
-        out.detached && !value.is_shared() && may_overwrite(out.slot);
+        uses(out.slot) > 0 && !value.is_shared() && may_overwrite(out.slot);
     if (is_temporary) {
       const int position = static_cast<int>(block_.steps.size());
       Temporary temporary{out.slot, position, position, {}, node.on_device};

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -17,6 +20,27 @@ void CollectNodes(Region& region, std::vector<Node*>& nodes) {
     nodes.push_back(&node);
     for (const auto& block : node.blocks) CollectNodes(*block, nodes);
   }
+}
+
+std::unordered_set<std::string> WrittenIn(const Program& program, int block) {
+  std::unordered_set<std::string> names;
+  std::unordered_set<int64_t> seen;
+  for (Ints pending = {block}; !pending.empty();) {
+    const int64_t index = pending.back();
+    pending.pop_back();
+    if (index <= 0 || index >= std::ssize(program.blocks) ||
+        !seen.insert(index).second)
+      continue;
+    for (const OpDesc& op : program.blocks[index].ops) {
+      for (const auto& [slot, outputs] : op.outputs)
+        names.insert(outputs.begin(), outputs.end());
+      for (const auto& [name, attr] : op.attrs) {
+        if (attr.type == AttrType::kBlock)
+          pending.insert(pending.end(), attr.ints.begin(), attr.ints.end());
+      }
+    }
+  }
+  return names;
 }
 
 }  // namespace
@@ -133,7 +157,13 @@ void Graph::Connect(Node& node) {
       return read_names_.contains(name) ||
              read_names_.contains(name.substr(0, name.find('#')));
     };
-    node.bound = BindOp(node.desc, {program_.version, declared, is_read});
+    std::map<int, std::unordered_set<std::string>> written;
+    const auto is_written_in = [&](int block, const std::string& name) {
+      if (!written.contains(block)) written[block] = WrittenIn(program_, block);
+      return written[block].contains(name);
+    };
+    node.bound = BindOp(node.desc, {program_.version, declared, is_read,
+                                    std::ref(is_written_in)});
     Require(node.bound.has_kernels || node.bound.tensor_attrs.empty(),
             "its attributes cannot be tensors");
   } catch (const Error& error) {

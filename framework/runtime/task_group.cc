@@ -169,7 +169,11 @@ void TaskGroup::RunTask(Task& task, const ScopeContext::TaskOptions& options) {
   try {
     if (options.before) options.before(frame.scope());
     frame.Run();
-    if (options.after) options.after(frame.scope(), task);
+    if (options.after) {
+      // A task that this one started may still be writing.
+      const std::lock_guard lock(shared_variables_.mutex);
+      options.after(frame.scope(), task);
+    }
   } catch (...) {
     Stop(std::current_exception());
   }

@@ -108,6 +108,8 @@ void SplitOverwrites(Rewriter& rewriter) {
       latest = &rewriter.graph().NewValue(*value->owner, value->name());
       latest->desc.dims = value->desc.dims;
       latest->desc.kind = value->desc.kind;
+      latest->desc.dtype = value->desc.dtype;
+      latest->desc.lod_level = value->desc.lod_level;
       OpDesc desc = node->desc;
       for (auto& [slot, names] : desc.outputs)
         std::replace(names.begin(), names.end(), value->name(), latest->name());

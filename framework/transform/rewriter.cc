@@ -154,11 +154,13 @@ bool Rewriter::Bypass(Node& node, Value& source) {
   if (producer == nullptr || producer->outputs.size() != 1) return false;
   OpDesc desc = producer->desc;
   desc.outputs.begin()->second = {copy.name()};
-  // Some operators follow the declared rank of their output.
-  const auto is_scalar = [](const Value& value) {
-    return value.desc.dims && value.desc.dims->empty();
+  // Some operators follow the declared rank of their output, and a sum stays
+  // int32 if it is declared so.
+  const auto hints = [](const Value& value) {
+    return std::pair(value.desc.dims && value.desc.dims->empty(),
+                     value.desc.dtype == DType::kInt32);
   };
-  return is_scalar(source) == is_scalar(copy) &&
+  return hints(source) == hints(copy) &&
          Fuse({producer, &node}, std::move(desc)) != nullptr;
 }
 

@@ -24,11 +24,35 @@ std::string FindLoss(const std::vector<OpDesc>& backward) {
       Fail(ErrorCode::kUnsupported,
            "a backward pass with loops or branches cannot also have ", op.type);
   }
-  if (seeds.size() != 1 || !seeds[0].ends_with(GradName("")))
+  const auto first =
+      std::find_if(backward.begin(), backward.end(),
+                   [](const OpDesc& op) { return op.type != "marker"; });
+  if (seeds.size() != 1 || first == backward.end() ||
+      !HasRole(*first, kLossRole) || !seeds[0].ends_with(GradName("")))
     Fail(ErrorCode::kUnsupported,
          "a backward pass with loops or branches must start from one loss, "
          "with a gradient of 1");
   return seeds[0].substr(0, seeds[0].size() - GradName("").size());
+}
+
+// What is not rebuilt runs after the whole backward pass, which must not need
+// it.
+void RequireIndependent(const std::vector<OpDesc>& ops) {
+  Names written;
+  bool started = false;
+  for (OpDesc op : ops) {
+    if (HasRole(op, kBackwardRole)) {
+      ForEachRead(op, [&](std::string& name) {
+        if (written.contains(name))
+          Fail(ErrorCode::kUnsupported,
+               "a backward pass with loops or branches cannot use '", name,
+               "', which another kind of operator writes in the middle of it");
+      });
+      started = true;
+    } else if (started) {
+      ForEachWrite(op, [&](std::string& name) { written.insert(name); });
+    }
+  }
 }
 
 }  // namespace
@@ -41,6 +65,7 @@ void RebuildSavedBackward(Program& program) {
       std::none_of(program.blocks[0].ops.begin(), program.blocks[0].ops.end(),
                    keeps_scopes))
     return;
+  RequireIndependent(program.blocks[0].ops);
   std::vector<OpDesc> forward;
   std::vector<OpDesc> backward;
   std::vector<OpDesc> rest;

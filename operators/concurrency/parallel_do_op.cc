@@ -18,6 +18,14 @@ struct ParallelDo {
   SubBlock body;
   Strings input_names;
   Strings output_names;
+  // Parameters that the block writes. Each shard has a copy, and the first
+  // shard's is kept.
+  struct State {
+    std::string name;
+    Input before;
+    Output after;
+  };
+  std::vector<State> states;
 
   void Describe(Schema& s) {
     s.In("inputs", inputs);
@@ -31,6 +39,18 @@ struct ParallelDo {
     if (!outputs.empty()) output_names = c.desc().outputs.at("outputs");
     for (const Strings* names : {&input_names, &output_names}) {
       for (const std::string& name : *names) c.MakePrivate(body, name);
+    }
+    const auto parameters = c.desc().inputs.find("parameters");
+    if (parameters == c.desc().inputs.end()) return;
+    for (const std::string& name : parameters->second) {
+      const auto has = [&](const Strings& names) {
+        return std::find(names.begin(), names.end(), name) != names.end();
+      };
+      if (!c.IsWrittenIn(body, name) || has(input_names) || has(output_names))
+        continue;
+      c.MakePrivate(body, name);
+      states.push_back({name, c.AddInput("parameters", name),
+                        c.AddOutput("parameters", name)});
     }
   }
 
@@ -67,23 +87,32 @@ struct ParallelDo {
     // Results come back over channels, so that the wait for them can be
     // cancelled, and counts towards a deadlock.
     std::vector<Variable> replies;
+    TensorArray initial;
+    for (const State& state : states)
+      initial.push_back(c.Get<Tensor>(state.before));
     for (size_t i = 0; i < shards.size(); ++i) {
-      const auto before = [this, parts = std::move(shards[i])](Scope& scope) {
+      const auto before = [this, initial,
+                           parts = std::move(shards[i])](Scope& scope) {
         for (size_t k = 0; k < parts.size(); ++k)
           scope.Var(input_names[k]) = parts[k];
+        for (size_t k = 0; k < states.size(); ++k)
+          scope.Var(states[k].name) = initial[k];
       };
       const auto after = [this, reply = replies.emplace_back(
                                     Channel(VarKind::kTensorArray, 1))](
                              Scope& scope, WaitContext& task) {
         Variable results = TensorArray();
-        for (const std::string& name : output_names)
+        const auto add = [&](const std::string& name) {
           results.Mutable<TensorArray>().push_back(
               scope.Get(name).Get<Tensor>().ToHost());
+        };
+        for (const std::string& name : output_names) add(name);
+        for (const State& state : states) add(state.name);
         ChannelState::Of(reply.Get<Channel>()).Send(results, &task);
       };
       c.Spawn(body, {before, after, shards.size() > 1});
     }
-    std::vector<TensorArray> parts(outputs.size());
+    std::vector<TensorArray> parts(outputs.size() + states.size());
     for (const Variable& reply : replies) {
       Variable results;
       ChannelState::Of(reply.Get<Channel>())
@@ -91,8 +120,10 @@ struct ParallelDo {
       for (size_t k = 0; k < parts.size(); ++k)
         parts[k].push_back(results.Get<TensorArray>()[k]);
     }
-    for (size_t k = 0; k < parts.size(); ++k)
+    for (size_t k = 0; k < outputs.size(); ++k)
       c.Set(outputs[k], ConcatItems(parts[k]));
+    for (size_t k = 0; k < states.size(); ++k)
+      c.Set(states[k].after, parts[outputs.size() + k][0]);
   }
 };
 

@@ -1,4 +1,7 @@
 #include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -34,25 +37,62 @@ struct CreateDoubleBufferReader : Decorator {
   void Run(ScopeContext& c) const { c.Set(out, c.Get<Reader>(underlying)); }
 };
 
-TensorArray NextBatch(const Reader& samples, int64_t size,
-                      bool discard_leftover, WaitContext* task) {
-  std::vector<TensorArray> columns;
-  int64_t count = 0;
-  for (; count < size; ++count) {
-    TensorArray sample = samples.Next(task);
-    if (sample.empty()) break;
-    Require(count == 0 || sample.size() == columns.size(), "one sample has ",
-            columns.size(), " tensors, and another ", sample.size());
-    columns.resize(sample.size());
-    for (size_t i = 0; i < sample.size(); ++i)
-      columns[i].push_back(std::move(sample[i]));
+// Thread-safe. Samples that a cancelled run had drawn begin the next batch.
+class Batcher {
+ public:
+  Batcher(Reader samples, int64_t size, bool discard_leftover)
+      : samples_(std::move(samples)),
+        size_(size),
+        discard_leftover_(discard_leftover) {}
+
+  TensorArray Next(WaitContext* task) {
+    const std::vector<TensorArray> samples = Draw(task);
+    if (samples.empty() || (std::ssize(samples) < size_ && discard_leftover_))
+      return {};
+    std::vector<TensorArray> columns(samples[0].size());
+    for (const TensorArray& sample : samples) {
+      Require(sample.size() == columns.size(), "one sample has ",
+              columns.size(), " tensors, and another ", sample.size());
+      for (size_t i = 0; i < sample.size(); ++i)
+        columns[i].push_back(sample[i]);
+    }
+    TensorArray batch;
+    for (const TensorArray& column : columns)
+      batch.push_back(ConcatItems(column));
+    return batch;
   }
-  TensorArray batch;
-  if (count < size && discard_leftover) return batch;
-  for (const TensorArray& column : columns)
-    batch.push_back(ConcatItems(column));
-  return batch;
-}
+
+ private:
+  std::vector<TensorArray> Draw(WaitContext* task) {
+    std::vector<TensorArray> samples;
+    try {
+      while (std::ssize(samples) < size_) {
+        TensorArray sample = NextSample(task);
+        if (sample.empty()) break;
+        samples.push_back(std::move(sample));
+      }
+    } catch (...) {
+      const std::lock_guard lock(mutex_);
+      drawn_.insert(drawn_.begin(), samples.begin(), samples.end());
+      throw;
+    }
+    return samples;
+  }
+  TensorArray NextSample(WaitContext* task) {
+    if (const std::lock_guard lock(mutex_); !drawn_.empty()) {
+      TensorArray sample = std::move(drawn_.front());
+      drawn_.pop_front();
+      return sample;
+    }
+    return samples_.Next(task);
+  }
+
+  Reader samples_;
+  int64_t size_;
+  bool discard_leftover_;
+  std::mutex mutex_;
+  std::deque<TensorArray> drawn_;
+};
 
 struct CreateBatchReader : Decorator {
   int64_t batch_size = 1;
@@ -67,10 +107,12 @@ struct CreateBatchReader : Decorator {
     Require(batch_size > 0, "batch_size must be positive, not ", batch_size);
   }
   void Run(ScopeContext& c) const {
-    c.Set(out, Reader([samples = c.Get<Reader>(underlying), size = batch_size,
-                       discard = discard_leftover](WaitContext* task) {
-            return NextBatch(samples, size, discard, task);
-          }));
+    const Reader samples = c.Get<Reader>(underlying);
+    const auto batcher =
+        std::make_shared<Batcher>(samples, batch_size, discard_leftover);
+    c.Set(out,
+          Reader([batcher](WaitContext* task) { return batcher->Next(task); },
+                 samples));
   }
 };
 

@@ -184,8 +184,7 @@ struct Adam : Optimizer {
     const auto beta = [&](int i) {
       return beta_tensors[i] ? ReadScalar(c, beta_tensors[i]) : betas[i];
     };
-    const double rate =
-        ReadScalar(c, learning_rate) * (with_decay ? lr_ratio : 1);
+    const double rate = ReadScalar(c, learning_rate) * lr_ratio;
     const double root = std::sqrt(1 - ReadScalar(c, powers[1].in));
     const compute::AdamStep step{
         rate * root / (1 - ReadScalar(c, powers[0].in)), epsilon * root,

@@ -137,6 +137,9 @@ void SinkTransposesPast(Rewriter& rewriter, Node& node) {
       for (std::string& name : names) {
         const std::string original =
             std::exchange(name, NewTwin(graph, node, name));
+        // A sum stays int32 if it is declared so.
+        graph.Resolve(*node.region, name).desc.dtype =
+            graph.Resolve(*node.region, original).desc.dtype;
         restorers.push_back(TransposeOp(name, original, ToChannelsFirst()));
       }
     }

@@ -6,6 +6,8 @@
 #include <thread>
 #include <vector>
 
+#include "paddle_inference_api.h"
+#include "paddle_ops/framework/api/c_api.h"
 #include "tests/support/clones.h"
 
 namespace paddle_ops {
@@ -76,6 +78,8 @@ TEST_F(Predictors, TwoThreadsInOneTakeTurns) {
     for (int i = 0; i < 8; ++i) {
       shared.SetInput("x", input);
       shared.Run();
+      EXPECT_THAT(shared.CopyOfOutput(0).Get<Tensor>().ToVector<float>(),
+                  testing::Each(testing::Le(1)));
       if (i % 3 == 0) shared.ReleaseMemory();
     }
   };
@@ -87,6 +91,54 @@ TEST_F(Predictors, TwoThreadsInOneTakeTurns) {
   }
   use(x);
   EXPECT_TRUE(Matches(shared.Output(0), wanted));
+}
+
+TEST_F(Predictors, TwoThreadsInOneTakeTurnsThroughTheOtherInterfaces) {
+  const TempFolder folder;
+  SaveModel(model_, folder / "m.pdmodel");
+  PaddleOpsPredictor* handle = nullptr;
+  ASSERT_EQ(PaddleOpsLoad(folder.path().c_str(), nullptr, &handle),
+            kPaddleOpsOk);
+  paddle_infer::Predictor drop_in(paddle_infer::Config(folder.path()));
+  const auto use = [&](const Tensor& x) {
+    const PaddleOpsTensor input{kPaddleOpsFloat32, 4, x.shape().begin(),
+                                x.raw_data()};
+    std::vector<float> y(x.numel());
+    for (int i = 0; i < 4; ++i) {
+      EXPECT_EQ(PaddleOpsSetInput(handle, "x", &input), kPaddleOpsOk);
+      EXPECT_EQ(PaddleOpsRun(handle, 0), kPaddleOpsOk);
+      drop_in.GetInputHandle("x")->Reshape({1, 16, 6, 7});
+      drop_in.GetInputHandle("x")->CopyFromCpu(x.data<float>());
+      EXPECT_TRUE(drop_in.Run());
+      drop_in.GetOutputHandle("y")->CopyToCpu(y.data());
+    }
+  };
+  {
+    const std::jthread other(use, Image(6));
+    use(Image(6));
+  }
+  PaddleOpsDestroy(handle);
+}
+
+TEST_F(Predictors, CancelEndsAWaitForTheHost) {
+  Model model =
+      WithPorts(MainBlock({Send("c", "x"), Receive("c", "y")}), "c,x", "y");
+  model.program.blocks[0].vars.push_back(
+      {.name = "c", .kind = VarKind::kChannel});
+  Predictor predictor(model);
+  const Channel channel(VarKind::kTensor);
+  predictor.SetInput("c", channel);
+  predictor.SetInput("x", Bool(true));
+  const std::jthread host([&] {
+    Variable value;
+    channel.Receive(value);
+    predictor.Cancel();
+    channel.Receive(value);
+    channel.Send(value);
+  });
+  EXPECT_TRUE(Throws([&] { predictor.Run(); }, {}, ErrorCode::kCancelled));
+  predictor.Run();
+  EXPECT_TRUE(Matches(predictor.Output(0), Bool(true)));
 }
 
 }  // namespace

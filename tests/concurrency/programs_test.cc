@@ -399,6 +399,54 @@ TEST_F(Concurrent, ReadersBatchWhatTheHostSendsAndEndCleanly) {
   EXPECT_TRUE(Values("x").empty());
 }
 
+TEST_F(Concurrent, ABatchThatIsInterruptedKeepsItsSamples) {
+  const Channel queue(VarKind::kTensorArray);
+  scope_.Var("queue") = queue;
+  Run({Op("create_py_reader", "blocking_queue=queue", "Out=samples"),
+       Op("create_batch_reader", "UnderlyingReader=samples", "Out=batches",
+          {{"batch_size", 2}})});
+  Executor read = Compile({Op("read", "Reader=batches", "Out=x")});
+  std::jthread host([&] {
+    queue.Send(TensorArray{Longs({1}, {1})});
+    read.Cancel();
+  });
+  EXPECT_TRUE(Throws([&] { read.Run(scope_); }, {}, ErrorCode::kCancelled));
+  host.join();
+  EXPECT_TRUE(Throws(
+      [&] { read.Run(scope_, {.timeout = std::chrono::milliseconds(2)}); }, {},
+      ErrorCode::kTimeout));
+  host = std::jthread([&] { queue.Send(TensorArray{Longs({1}, {2})}); });
+  read.Run(scope_);
+  EXPECT_THAT(Values("x"), ElementsAre(1, 2));
+}
+
+TEST_F(Concurrent, ParallelDoGivesEachShardItsOwnCopyOfWhatItWrites) {
+  scope_.Var("w") = Longs({1}, {10});
+  scope_.Var("x") = Longs({2}, {1, 2});
+  const int body =
+      Block({}, {Call(Block({}, {Op("elementwise_add", "X=w Y=x", "Out=w")})),
+                 Assign("w", "y")});
+  Run({Op("get_places", "", "Out=places", {{"device_count", 2}}),
+       Op("parallel_do", "inputs=x places=places parameters=w", "outputs=y",
+          {{"sub_block", Attribute::Block(body)}})});
+  EXPECT_THAT(Values("y"), ElementsAre(11, 12));
+  EXPECT_THAT(Values("w"), ElementsAre(11));
+}
+
+TEST_F(Concurrent, ParallelDoTakesAWholeResultFromATaskThatStillWritesIt) {
+  scope_.Var("x") = Longs({2}, {1, 2});
+  scope_.Var("yes") = Bool(true);
+  const OpDesc write = Op("scale", "X=x", "Out=y", {{"scale", 2.0}});
+  const int writer =
+      Block({}, {write, Send("ready", "x"), While("yes", Block({}, {write}))});
+  const int body = Block({"ready", "seen"}, {MakeChannel("ready"), Go(writer),
+                                             Receive("ready", "seen")});
+  Run({Op("get_places", "", "Out=places", {{"device_count", 1}}),
+       Op("parallel_do", "inputs=x places=places", "outputs=y",
+          {{"sub_block", Attribute::Block(body)}})});
+  EXPECT_THAT(Values("y"), ElementsAre(2, 4));
+}
+
 TEST_F(Concurrent, ParallelDoSplitsJoinsAndRunsShardsAtOnce) {
   const auto parallel = [&](int places, std::vector<OpDesc> body) {
     Run({MakeChannel("meet"),

@@ -2,9 +2,12 @@
 #include <gtest/gtest.h>
 
 #include <filesystem>
+#include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "paddle_ops/framework/core/channel_state.h"
 #include "tests/support/support.h"
 
 namespace paddle_ops {
@@ -51,6 +54,59 @@ TEST(MemoryLimit, CoversFoldingAndTasks) {
                       {.memory_limit = kMegabyte});
   predictor.SetInput("n", Longs({1}, {1 << 20}));
   EXPECT_TRUE(Throws([&] { predictor.Run(); }, {"memory limit"}));
+}
+
+TEST(FixedLimits, AreNamedWhenTheyArePassed) {
+  const auto refused = [](const Program& program, const std::string& limit) {
+    return Throws([&] { Predictor(Model{program}).Run(); }, {limit});
+  };
+  Program nested;
+  OpDesc inner = Fill("a", 1);
+  for (int depth = 0; depth < 101; ++depth)
+    inner = If("yes", nested.AddBlock(0, {}, {inner}));
+  nested.blocks[0].ops = {Fill("yes", 1, DType::kBool), inner};
+  EXPECT_TRUE(refused(nested, "limit of 100"));
+  EXPECT_TRUE(refused(MainBlock({Fill("i", 1 << 24),
+                                 Op("write_to_array", "X=i I=i", "Out=array")}),
+                      "16777216"));
+
+  Program readers =
+      MainBlock({MakeChannel("queue", 0, VarKind::kTensorArray),
+                 Op("create_py_reader", "blocking_queue=queue", "Out=r"),
+                 Fill("yes", 1, DType::kBool), While("yes", 1)});
+  readers.AddBlock(0, {},
+                   {Op("create_batch_reader", "UnderlyingReader=r", "Out=r",
+                       {{"batch_size", 1}})});
+  EXPECT_TRUE(refused(readers, "limit of 100"));
+}
+
+TEST(FixedLimits, DoNotBoundAChainOfChannelsThatHoldEachOther) {
+  const std::weak_ptr<ChannelState> watched = [] {
+    Channel last(VarKind::kChannel, 1);
+    auto first = ChannelState::Of(last).weak_from_this();
+    for (int i = 0; i < 200'000; ++i) {
+      Channel next(VarKind::kChannel, 1);
+      next.Send(last);
+      last = std::move(next);
+    }
+    return first;
+  }();
+  EXPECT_TRUE(watched.expired());
+}
+
+TEST(FailedRun, LeavesPersistableStateThatItCouldNotReplace) {
+  Predictor predictor(
+      WithPorts(MainBlock({Op("scale", "X=state", "Out=y", {{"scale", 2.0}}),
+                           Op("gather", "X=table Index=ids", "Out=state")}),
+                "ids", "y",
+                {{"state", Floats({1}, {5})}, {"table", Floats({2}, {1, 2})}}));
+  predictor.SetInput("ids", Longs({2}, {0, 9}));
+  EXPECT_TRUE(Throws([&] { predictor.Run(); }, {"gather"}));
+  predictor.SetInput("ids", Longs({1}, {1}));
+  for (const float want : {10.0F, 4.0F}) {
+    predictor.Run();
+    EXPECT_TRUE(Matches(predictor.Output(0), Floats({1}, {want})));
+  }
 }
 
 TEST(ReleaseMemory, FreesTheArenaAndKeepsTheRest) {

@@ -104,6 +104,38 @@ TEST_F(Passes, LeaveWholeABatchThatAnotherTaskReads) {
   EXPECT_TRUE(Matches(predictor.Output(0), x));
 }
 
+// Eight int64 elements take as many bytes as the mask that they are broadcast
+// to.
+TEST_F(Passes, NeverWriteAMaskOverItsOperand) {
+  Predictor predictor(WithPorts(
+      MainBlock({Op("scale", "X=x", "Out=column", {{"bias", 1.0}}),
+                 Op("greater_equal", "X=column Y=row", "Out=mask"),
+                 Op("reduce_sum", "X=mask", "Out=y", {{"dim", Ints{1}}})}),
+      "x", "y", {{"row", Longs({1, 8}, {1, 2, 3, 4, 5, 6, 7, 8})}}));
+  predictor.SetInput("x", Longs({8, 1}, {0, 1, 2, 3, 4, 5, 6, 7}));
+  for (int run = 0; run < 3; ++run) {
+    predictor.Run();
+    EXPECT_TRUE(
+        Matches(predictor.Output(0), Longs({8}, {1, 2, 3, 4, 5, 6, 7, 8})));
+  }
+}
+
+TEST_F(Passes, KeepASumThatIsDeclaredInt32) {
+  const OpDesc sum = Op("reduce_sum", "X=whole", "Out=s",
+                        {{"dim", Ints{2, 3}}, {"keep_dim", true}});
+  for (const auto& [last, fetch] :
+       {std::pair(Op("increment", "X=n", "Out=n"), "s"),
+        {Op("assign", "X=s", "Out=y"), "y"},
+        {Op("scale", "X=s", "Out=s", {{"bias", 1.0}}), "s"}}) {
+    Program program = MainBlock(
+        {conv_, Fill("n", 1),
+         Op("cast", "X=c", "Out=whole", {{"out_dtype", DType::kInt32}}), sum,
+         last});
+    program.blocks[0].vars.push_back({.name = "s", .dtype = DType::kInt32});
+    EXPECT_EQ(Steps(program, fetch)["reduce_sum"], 1);
+  }
+}
+
 // From the second run on, the sum is written over the residual.
 TEST_F(Passes, AddAResidualInPlace) {
   for (const char* type : {"conv2d", "conv2d_transpose"}) {

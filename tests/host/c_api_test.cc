@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <filesystem>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "tests/support/support.h"
@@ -87,6 +89,47 @@ TEST_F(CApi, DescribesPortsAndCarriesLod) {
   ASSERT_EQ(PaddleOpsGetOutputLod(predictor_, 0, 1, &offsets, &count),
             kPaddleOpsOk);
   EXPECT_EQ(Ints(offsets, offsets + count), rows);
+}
+
+TEST_F(CApi, CapsAndReleasesMemory) {
+  ASSERT_EQ(PaddleOpsSetMemoryLimit(options_, 1 << 20), kPaddleOpsOk);
+  ASSERT_EQ(PaddleOpsSetOptimize(options_, 0), kPaddleOpsOk);
+  PaddleOpsDestroy(std::exchange(predictor_, nullptr));
+  ASSERT_EQ(Load(parameters_.size(), &predictor_), kPaddleOpsOk);
+  const std::vector<float> many(1 << 20);
+  const Ints dims = {std::ssize(many), 1};
+  const PaddleOpsTensor large = {kPaddleOpsFloat32, 2, dims.data(),
+                                 many.data()};
+  ASSERT_EQ(PaddleOpsBorrowInput(predictor_, "x", &large), kPaddleOpsOk);
+  EXPECT_EQ(PaddleOpsRun(predictor_, 0), kPaddleOpsResourceExhausted);
+  ASSERT_EQ(PaddleOpsSetInput(predictor_, "x", &input_), kPaddleOpsOk);
+  ASSERT_EQ(PaddleOpsReleaseMemory(predictor_), kPaddleOpsOk);
+  EXPECT_THAT(Result(), ElementsAre(11, 12));
+}
+
+TEST_F(CApi, GrantsAFolderAndStopsAnEndlessLoop) {
+  const TempFolder folder;
+  Program program = MainBlock(
+      {Fill("yes", 1, DType::kBool),
+       Op("save", "X=yes", "", {{"file_path", "started"}}), While("yes", 1)});
+  program.AddBlock(0, {}, {});
+  SaveModel({program}, folder / "m.pdmodel");
+  ASSERT_EQ(PaddleOpsSetFileFolder(options_, folder.path().c_str()),
+            kPaddleOpsOk);
+  PaddleOpsDestroy(std::exchange(predictor_, nullptr));
+  ASSERT_EQ(PaddleOpsLoad(folder.path().c_str(), options_, &predictor_),
+            kPaddleOpsOk);
+  {
+    const std::jthread canceller([&](const std::stop_token& ended) {
+      while (!ended.stop_requested() &&
+             !std::filesystem::exists(folder / "started"))
+        std::this_thread::yield();
+      PaddleOpsCancel(predictor_);
+    });
+    EXPECT_EQ(PaddleOpsRun(predictor_, 100), kPaddleOpsCancelled)
+        << PaddleOpsLastError();
+  }
+  EXPECT_EQ(PaddleOpsRun(predictor_, 0.01), kPaddleOpsTimeout);
 }
 
 TEST_F(CApi, GivesAStatusAndAMessageAndGoesOn) {

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -50,8 +51,13 @@ TEST_F(PaddleInfer, FindsTheModelEveryWay) {
   const std::string parameters = ReadFile(folder_ / "m.pdiparams");
   in_memory.SetModelBuffer(program.data(), program.size(), parameters.data(),
                            parameters.size());
+  WriteFile(folder_ / "fluid/__model__", program);
+  WriteFile(folder_ / "fluid/w", parameters);
+  WriteFile(folder_ / "fluid/other.pdmodel", "junk");
+  Config by_both(folder_ / "fluid");
+  by_both.SetModel("no.pdmodel", "no.pdiparams");
   for (const Config& config :
-       {config_, by_folder, in_memory, Config(folder_.path(), "m")})
+       {config_, by_folder, by_both, in_memory, Config(folder_.path(), "m")})
     EXPECT_THAT(RunOn(*paddle_infer::CreatePredictor(config), {1, 2}),
                 ElementsAre(11, 12));
   EXPECT_TRUE(
@@ -91,6 +97,23 @@ TEST_F(PaddleInfer, SharesBuffersBothWays) {
   EXPECT_THAT(x, ElementsAre(3, 2));
 }
 
+TEST_F(PaddleInfer, FillsAnInputInPlaceAndWritesAProfile) {
+  const std::filesystem::path before = std::filesystem::current_path();
+  std::filesystem::current_path(folder_.path());
+  config_.EnableProfile();
+  {
+    paddle_infer::Predictor predictor(config_);
+    predictor.GetInputHandle("x")->Reshape({1});
+    *predictor.GetInputHandle("x")->mutable_data<float>(PlaceType::kCPU) = 2;
+    predictor.Run();
+    EXPECT_EQ(
+        *predictor.GetOutputHandle("y")->mutable_data<float>(PlaceType::kCPU),
+        12);
+  }
+  std::filesystem::current_path(before);
+  EXPECT_THAT(ReadFile(folder_ / "profile.log"), testing::HasSubstr("arg_max"));
+}
+
 TEST_F(PaddleInfer, MisuseThrows) {
   paddle_infer::Predictor predictor(config_);
   float value = 0;
@@ -105,6 +128,13 @@ TEST_F(PaddleInfer, MisuseThrows) {
              {"not float32"}));
   predictor.GetInputHandle("x")->Reshape({99});
   EXPECT_TRUE(Throws([&] { predictor.Run(); }, {"reshaped"}));
+  // A host would size its buffer by the shape, which is now empty.
+  EXPECT_TRUE(Throws([&] { predictor.GetOutputHandle("y")->CopyToCpu(&value); },
+                     {"no outputs"}));
+  predictor.GetInputHandle("x")->Reshape({1 << 20, 1 << 20});
+  EXPECT_THROW(predictor.GetInputHandle("x")->CopyFromCpu(&value), Error);
+  EXPECT_TRUE(Throws([&] { predictor.Run(); }, {"has not been set"}));
+  EXPECT_THAT(RunOn(predictor, {1}), ElementsAre(11));
   EXPECT_TRUE(Throws([&] { config_.EnableXpu(); }, {"XPU"}));
   config_.EnableUseGpu(100, 999);
   EXPECT_THROW(paddle_infer::CreatePredictor(config_), Error);

@@ -5,7 +5,9 @@
 #include <clocale>
 #include <csignal>
 #include <cstdlib>
+#include <limits>
 #include <locale>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -52,6 +54,18 @@ TEST(ProcessState, SignalsAndRoundingStayAsTheyWere) {
   EXPECT_EQ(std::fegetround(), FE_UPWARD);
   std::fesetround(FE_TONEAREST);
   EXPECT_EQ(SignalHandlers(), before);
+}
+
+TEST(ProcessState, TinyNumbersAreNotFlushedAfterAConvolution) {
+  std::mt19937 random(1);
+  Predictor predictor(
+      WithPorts(MainBlock({Op("conv2d", "Input=x Filter=w", "Output=y")}), "x",
+                "y", {{"w", RandomFloats({16, 16, 3, 3}, random)}}));
+  predictor.SetInput("x", RandomFloats({1, 16, 12, 12}, random));
+  predictor.Run();
+  const volatile float least = std::numeric_limits<float>::min();
+  const volatile float half = least / 2;
+  EXPECT_EQ(half * 2, float{least});
 }
 
 TEST(ProcessState, NumbersAreTheSameWithADecimalComma) {

@@ -56,6 +56,7 @@ TEST_F(ModelFiles, AreFoundTheWayPeopleHaveThem) {
          {"文字 识别/inference.pdiparams.info", "junk"},
          {"文字 识别/inference.yml", "a: 1"},
          {"文字 识别/config.json", "{}"},
+         {"odd.json", "{}"},
          {"odd/model.pdmodel", program_},
          {"odd/params.pdiparams", parameters_},
          {"bare/model", program_},
@@ -92,6 +93,12 @@ TEST_F(ModelFiles, LookalikesAreNamed) {
   EXPECT_TRUE(Refused("b.nb", {"Paddle Lite"}));
   EXPECT_TRUE(Refused("c.onnx", {"ONNX"}));
   EXPECT_TRUE(Refused("old", {"pickle"}));
+}
+
+TEST_F(ModelFiles, AProgramPastTheLimitIsRefused) {
+  Write({{"huge.pdmodel", program_}});
+  std::filesystem::resize_file(folder_ / "huge.pdmodel", uint64_t{3} << 30);
+  EXPECT_TRUE(Refused("huge.pdmodel", {"limit of 2 GB"}));
 }
 
 TEST_F(ModelFiles, EveryCutIsAnError) {

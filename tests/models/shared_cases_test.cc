@@ -84,6 +84,20 @@ TEST_F(SharedFilesTest, RecognitionReadsTheWords) {
   }
 }
 
+TEST_F(SharedFilesTest, AModelWithALoopRunsOptimisedOrNot) {
+  std::mt19937 random(1);
+  const Tensor x = RandomFloats({16, 3, 6, 288, 25, 2}, random);
+  TensorArray results;
+  for (const bool optimize : {true, false}) {
+    Predictor predictor = Predictor::Load(
+        SharedPath("models/efficientgcn_while"), {.optimize = optimize});
+    predictor.SetInput("x", x);
+    EXPECT_GT(CountSteps(predictor)["while"], 0);
+    results.push_back(predictor.Output(0));
+  }
+  EXPECT_TRUE(Matches(results[0], results[1], kTolerance));
+}
+
 TEST_F(SharedFilesTest, AResultDoesNotDependOnEarlierSizesOrErrors) {
   const std::filesystem::path model = SharedPath("models/ppocr_v3_det");
   Predictor reused = Predictor::Load(model);

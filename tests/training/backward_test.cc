@@ -269,6 +269,43 @@ TEST(Backward, GivesSelectedRowsForASparseEmbedding) {
   EXPECT_THAT(ValuesOf(scope, "table"), ElementsAre(1, 2, -4));
 }
 
+TEST(SavedBackward, IsRefusedWhereRebuildingItWouldLoseAnOperator) {
+  const AttrMap backward = {{"op_role", 1}};
+  const OpDesc loss = Op("scale", "X=y", "Out=loss", {{"scale", 10.0}});
+  OpDesc seed = Fill("loss@GRAD", 1, DType::kFloat32);
+  seed.attrs["op_role"] = 0x101;
+  const OpDesc spread = Op("scale", "X=loss@GRAD", "Out=y@GRAD", backward);
+  const OpDesc branch = Op("conditional_block_grad", "Out@GRAD=y@GRAD",
+                           "Input@GRAD=w@GRAD", backward);
+  const auto gradient = [](const std::vector<OpDesc>& rest) {
+    Program program = MainBlock({Fill("yes", 1, DType::kBool), If("yes", 1)});
+    program.AddBlock(0, {}, {Op("square", "X=w", "Out=y")});
+    BlockDesc& main = program.blocks[0];
+    main.ops.insert(main.ops.end(), rest.begin(), rest.end());
+    for (const char* name : {"w", "y", "loss"})
+      main.vars.push_back({.name = name, .dtype = DType::kFloat32});
+    Predictor predictor(WithPorts(program, "w", "w@GRAD"));
+    predictor.SetInput("w", Floats({1}, {3}));
+    predictor.Run();
+    return predictor.Output(0);
+  };
+  EXPECT_TRUE(
+      Matches(gradient({loss, seed, spread, branch}), Floats({1}, {60})));
+  const OpDesc clip =
+      Op("clip", "X=y@GRAD", "Out=y@GRAD", {{"min", -1.0}, {"max", 1.0}});
+  EXPECT_TRUE(Throws(
+      [&] {
+        gradient({loss, seed, spread, clip, branch});
+      },
+      {"'y@GRAD'", "in the middle"}));
+  const OpDesc other_seed = Op("fill_any_like", "X=y", "Out=y@GRAD", backward);
+  EXPECT_TRUE(Throws(
+      [&] {
+        gradient({other_seed, branch, loss, seed, spread, branch});
+      },
+      {"from one loss"}));
+}
+
 // Added one by one to a float, a million tenths are 1% out.
 TEST(Tape, SumsManyTermsOfAGradientWithoutDrift) {
   constexpr int64_t kCount = 1'000'000;

@@ -106,6 +106,29 @@ TEST(Trainer, HasEachLossAndOptimizer) {
               -std::log(predictor.Output(0).data<float>()[2]), 1e-5);
 }
 
+TEST(AdamW, ScalesItsStepByTheRatioWithOrWithoutDecay) {
+  for (const bool decays : {false, true}) {
+    Scope scope;
+    for (const auto& [name, value] : {std::pair("w", 1.0F),
+                                      {"g", 2},
+                                      {"rate", 0.5F},
+                                      {"m1", 0},
+                                      {"m2", 0},
+                                      {"p1", 0.9F},
+                                      {"p2", 0.999F}})
+      scope.Var(name) = Floats({1}, {value});
+    Executor(MainBlock({Op(
+                 "adamw",
+                 "Param=w Grad=g LearningRate=rate Moment1=m1 Moment2=m2 "
+                 "Beta1Pow=p1 Beta2Pow=p2",
+                 "ParamOut=w Moment1Out=m1 Moment2Out=m2 Beta1PowOut=p1 "
+                 "Beta2PowOut=p2",
+                 {{"lr_ratio", 0.1}, {"coeff", 0.2}, {"with_decay", decays}})}))
+        .Run(scope);
+    EXPECT_NEAR(ValuesOf(scope, "w")[0], decays ? 0.94 : 0.95, 1e-5);
+  }
+}
+
 TEST(Trainer, NeverTakesProbabilitiesForLogits) {
   for (const auto& [type, loss] : {std::pair("sigmoid", "binary_cross_entropy"),
                                    {"softmax", "cross_entropy"}}) {

@@ -1,6 +1,7 @@
 #ifndef PADDLE_OPS_FRAMEWORK_API_PADDLE_INFER_PORT_H_
 #define PADDLE_OPS_FRAMEWORK_API_PADDLE_INFER_PORT_H_
 
+#include <mutex>
 #include <string>
 
 #include "paddle_inference_api.h"
@@ -11,7 +12,7 @@ namespace paddle_infer {
 // FLOAT32 for a dtype that has no DataType.
 DataType ToDataType(paddle_ops::DType dtype);
 
-// What all the handles to one input or output refer to.
+// What all the handles to one input or output refer to. Its users hold `turn`.
 struct Tensor::Port {
   // It has no value if the input has not been set.
   paddle_ops::Tensor AsInput() const;
@@ -20,10 +21,16 @@ struct Tensor::Port {
   // Throws if there is none yet.
   paddle_ops::Tensor Value() const;
 
+  // The predictor's. It is recursive, since one call of a handle may make
+  // another.
+  std::recursive_mutex& turn;
   const paddle_ops::VarDesc& declared;
   // Null for an input.
   const paddle_ops::Predictor* source = nullptr;
   bool has_result = false;
+  // Whether the predictor has borrowed its elements, which a failed call may
+  // since have freed.
+  bool was_fed = false;
   std::optional<paddle_ops::Shape> shape;
   paddle_ops::Lod lod;
   // Borrowed if the host has shared them. Predictors only ever borrow them, so

@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <fstream>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,11 +22,15 @@ paddle_ops::Model ModelOf(const Config& config) {
   const std::string& parameters = config.params_file();
   if (config.model_from_memory())
     return paddle_ops::ParseModel(program, parameters);
-  Require(!program.empty() || !config.model_dir().empty(),
-          "the Config names no model");
-  if (program.empty())
-    return paddle_ops::LoadModel(config.model_dir(), parameters);
+  const std::filesystem::path folder = config.model_dir();
+  Require(!program.empty() || !folder.empty(), "the Config names no model");
   std::error_code ignored;
+  for (const char* name : {"__model__.json", "__model__"}) {
+    if (!folder.empty() && std::filesystem::exists(folder / name, ignored))
+      return paddle_ops::LoadModel(folder / name,
+                                   program.empty() ? parameters : "");
+  }
+  if (program.empty()) return paddle_ops::LoadModel(folder, parameters);
   if (std::filesystem::is_directory(program, ignored))
     return paddle_ops::LoadModel(std::filesystem::path(program) / parameters);
   return paddle_ops::LoadModel(program, parameters);
@@ -70,9 +75,9 @@ struct Predictor::State {
         profiler(profiled ? std::make_unique<paddle_ops::Profiler>()
                           : nullptr) {
     for (const auto& input : predictor.inputs())
-      inputs.insert({input.name, {input}});
+      inputs.insert({input.name, {turn, input}});
     for (const auto& output : predictor.outputs())
-      outputs.insert({output.name, {output, &predictor}});
+      outputs.insert({output.name, {turn, output, &predictor}});
   }
 
   static std::unique_ptr<Tensor> Handle(PortMap& ports, const std::string& name,
@@ -86,6 +91,7 @@ struct Predictor::State {
 
   paddle_ops::Predictor predictor;
   std::unique_ptr<paddle_ops::Profiler> profiler;
+  std::recursive_mutex turn;
   PortMap inputs;
   PortMap outputs;
 };
@@ -129,10 +135,11 @@ std::unique_ptr<Tensor> Predictor::GetOutputHandle(const std::string& name) {
 }
 
 bool Predictor::Run() {
+  const std::lock_guard lock(state_->turn);
   for (auto& [name, port] : state_->outputs) port.has_result = false;
-  for (const auto& [name, port] : state_->inputs) {
-    if (port.elements.has_value())
-      state_->predictor.SetInput(name, port.AsInput());
+  for (auto& [name, port] : state_->inputs) {
+    port.was_fed |= port.elements.has_value();
+    if (port.was_fed) state_->predictor.SetInput(name, port.Value());
   }
   state_->predictor.Run({.profiler = state_->profiler.get()});
   for (auto& [name, port] : state_->outputs) {

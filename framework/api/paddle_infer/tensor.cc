@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <mutex>
 #include <vector>
 
 #include "paddle_ops/framework/api/paddle_infer/port.h"
@@ -67,7 +68,10 @@ paddle_ops::Tensor Tensor::Port::AsInput() const {
 }
 
 paddle_ops::Tensor Tensor::Port::Value() const {
-  if (source != nullptr) return source->Output(declared.name);
+  if (source != nullptr) {
+    Require(has_result, "there are no outputs until a run succeeds");
+    return source->Output(declared.name);
+  }
   Require(elements.has_value(), "input '", declared.name, "' has not been set");
   return AsInput();
 }
@@ -84,11 +88,13 @@ void Tensor::Port::Deliver() const {
 }
 
 void Tensor::Reshape(const std::vector<int>& shape) {
+  const std::lock_guard lock(port_->turn);
   Require(port_->source == nullptr, "output '", name(), "' cannot be reshaped");
   port_->shape = ToShape(shape);
 }
 
 void* Tensor::Allocate(DataType type, PlaceType place) {
+  const std::lock_guard lock(port_->turn);
   RequireCpu(place);
   if (port_->source != nullptr) return Elements(type, nullptr, nullptr);
   Require(port_->shape.has_value(), "call Reshape on '", name(), "' first");
@@ -97,12 +103,14 @@ void* Tensor::Allocate(DataType type, PlaceType place) {
 }
 
 void Tensor::CopyIn(DataType type, const void* data) {
+  const std::lock_guard lock(port_->turn);
   Require(port_->source == nullptr, "output '", name(), "' cannot be set");
   void* to = Allocate(type, PlaceType::kCPU);
   if (to != data) CopyElements(data, port_->elements.bytes(), to);
 }
 
 void Tensor::CopyOut(DataType type, void* data) const {
+  const std::lock_guard lock(port_->turn);
   const paddle_ops::Tensor value = port_->Value();
   RequireType(value, type, name());
   CopyElements(value.raw_data(), value.bytes(), data);
@@ -111,6 +119,7 @@ void Tensor::CopyOut(DataType type, void* data) const {
 void Tensor::Share(DataType type, const void* data,
                    const std::vector<int>& shape, PlaceType place,
                    DataLayout layout) {
+  const std::lock_guard lock(port_->turn);
   RequireCpu(place);
   Require(layout == DataLayout::kNCHW, "the layout must be kNCHW");
   port_->elements =
@@ -120,6 +129,7 @@ void Tensor::Share(DataType type, const void* data,
 }
 
 void* Tensor::Elements(DataType type, PlaceType* place, int* size) const {
+  const std::lock_guard lock(port_->turn);
   const paddle_ops::Tensor value = port_->Value();
   RequireType(value, type, name());
   if (place != nullptr) *place = PlaceType::kCPU;
@@ -128,6 +138,7 @@ void* Tensor::Elements(DataType type, PlaceType* place, int* size) const {
 }
 
 std::vector<int> Tensor::shape() const {
+  const std::lock_guard lock(port_->turn);
   std::vector<int> dims;
   const auto take = [&](const auto& from) {
     for (const int64_t dim : from) dims.push_back(Narrow(dim));
@@ -141,6 +152,7 @@ std::vector<int> Tensor::shape() const {
 }
 
 DataType Tensor::type() const {
+  const std::lock_guard lock(port_->turn);
   if (port_->has_result) return ToDataType(port_->Value().dtype());
   return ToDataType(port_->elements.has_value() ? port_->elements.dtype()
                                                 : port_->declared.dtype);
@@ -149,12 +161,14 @@ DataType Tensor::type() const {
 const std::string& Tensor::name() const { return port_->declared.name; }
 
 void Tensor::SetLoD(const std::vector<std::vector<size_t>>& lod) {
+  const std::lock_guard lock(port_->turn);
   port_->lod.clear();
   for (const auto& level : lod)
     port_->lod.emplace_back(level.begin(), level.end());
 }
 
 std::vector<std::vector<size_t>> Tensor::lod() const {
+  const std::lock_guard lock(port_->turn);
   const paddle_ops::Lod levels =
       port_->has_result ? port_->Value().lod() : port_->lod;
   std::vector<std::vector<size_t>> result;

@@ -27,6 +27,8 @@ class PADDLE_OPS_API StreamDevice
   // These two wait for the stream.
   virtual void Download(void* to, const void* from, size_t bytes) = 0;
   virtual void Synchronize() = 0;
+  // Gives freed memory back to other processes.
+  virtual void Trim() {}
   // Later work here starts after the work that `other`, of the same kind, has
   // now.
   virtual void WaitFor(StreamDevice& other) = 0;

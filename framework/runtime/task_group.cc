@@ -70,6 +70,8 @@ void TaskGroup::Run(std::optional<std::chrono::duration<double>> timeout,
       });
     }
     main_.frame().Run();
+    // Work that is still queued counts towards the timeout.
+    if (main_.stream() != nullptr) main_.stream()->Synchronize();
     Stop(nullptr);
   } catch (...) {
     Stop(std::current_exception());
@@ -81,7 +83,12 @@ void TaskGroup::Run(std::optional<std::chrono::duration<double>> timeout,
   lock.unlock();
   Reap();
   main_.frame().Leave();
-  if (main_.stream() != nullptr) main_.frame().DownloadResults();
+  try {
+    if (main_.stream() != nullptr) main_.frame().DownloadResults();
+  } catch (const std::exception&) {
+    // The first error names the operator.
+    if (!error) throw;
+  }
   if (error) std::rethrow_exception(error);
 }
 
@@ -95,6 +102,7 @@ size_t TaskGroup::ReleaseMemory() {
   idle_.clear();
   main_.frame().ReleaseMemory();
   main_.resources().scratch = {};
+  if (main_.stream() != nullptr) main_.stream()->Trim();
   return before - budget_->used();
 }
 

@@ -79,7 +79,7 @@ struct ParallelDo {
   void Run(ScopeContext& c) const {
     const PlaceList list = c.Get<PlaceList>(places);
     for (const Place place : list) {
-      if (!place.is_cpu() && place != c.place())
+      if (!place.is_cpu() && place.kind != c.place().kind)
         Fail(ErrorCode::kUnsupported, "a shard cannot run on ", place,
              ": the program is compiled for ", c.place());
     }

@@ -3,6 +3,7 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <utility>
 
@@ -23,6 +24,9 @@ CudaDevice::~CudaDevice() {
   cudaStreamSynchronize(stream_.get());
   blas_.reset();
   dnn_.reset();
+  // Its workspace has only now been freed.
+  cudaStreamSynchronize(stream_.get());
+  cudaMemPoolTrimTo(pool_, 0);
   staging_.reset();
   stream_.reset();
 }
@@ -37,6 +41,14 @@ void CudaDevice::Copy(void* to, const void* from, size_t bytes) {
 void CudaDevice::Copy2D(void* to, size_t to_stride, const void* from,
                         size_t from_stride, size_t row_bytes, size_t rows) {
   if (rows <= 1 || row_bytes == 0) return Copy(to, from, rows * row_bytes);
+  // Past the largest pitch, there is room for only a few rows.
+  if (to_stride > std::numeric_limits<int>::max() ||
+      from_stride > std::numeric_limits<int>::max()) {
+    for (size_t row = 0; row < rows; ++row)
+      Copy(static_cast<char*>(to) + row * to_stride,
+           static_cast<const char*>(from) + row * from_stride, row_bytes);
+    return;
+  }
   const OnDevice current(index_);
   Check(cudaMemcpy2DAsync(to, to_stride, from, from_stride, row_bytes, rows,
                           cudaMemcpyDeviceToDevice, stream_.get()));
@@ -74,6 +86,12 @@ void CudaDevice::Download(void* to, const void* from, size_t bytes) {
 void CudaDevice::Synchronize() {
   const OnDevice current(index_);
   Check(cudaStreamSynchronize(stream_.get()));
+}
+
+void CudaDevice::Trim() {
+  const OnDevice current(index_);
+  Check(cudaStreamSynchronize(stream_.get()));
+  Check(cudaMemPoolTrimTo(pool_, 0));
 }
 
 void CudaDevice::WaitFor(StreamDevice& other) {

@@ -32,6 +32,7 @@ class CudaDevice final : public device::Accelerator {
   void Upload(void* to, const void* from, size_t bytes) override;
   void Download(void* to, const void* from, size_t bytes) override;
   void Synchronize() override;
+  void Trim() override;
   void WaitFor(StreamDevice& other) override;
   void Mark(const std::string& role, const std::string& position) override;
 

@@ -22,9 +22,11 @@ class CudaBackEnd final : public BackEnd {
                                      bool allow_tf32) const override {
     // Within a major version, a later library runs what an earlier header
     // describes.
-    if (cudnnGetVersion() / 10000 != CUDNN_MAJOR)
+    int major = 0;
+    Check(cudnnGetProperty(MAJOR_VERSION, &major));
+    if (major != CUDNN_MAJOR)
       Fail(ErrorCode::kUnavailable, "the module was built for cuDNN ",
-           CUDNN_MAJOR, ", but cuDNN ", cudnnGetVersion(), " is installed");
+           CUDNN_MAJOR, ", but cuDNN ", major, " is installed");
     const OnDevice current(index);
     Check(cudaSetDevice(index));
     return std::make_shared<CudaDevice>(index, PoolOf(index), allow_tf32);

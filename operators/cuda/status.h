@@ -95,7 +95,9 @@ class OnDevice {
     cudaSetDevice(index);
   }
   ~OnDevice() {
-    if (previous_ != index_) cudaSetDevice(previous_);
+    // That one may be unavailable, which the next launch must not report.
+    if (previous_ != index_ && cudaSetDevice(previous_) != cudaSuccess)
+      cudaGetLastError();
   }
   OnDevice(const OnDevice&) = delete;
 

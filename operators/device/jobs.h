@@ -369,9 +369,10 @@ struct LineJob {
         visit(k, first + k * split.inner);
     };
     const auto sum_of = [&](const auto& map) {
-      float sum = 0;
+      // One member may add up millions of terms.
+      double sum = 0;
       each([&](int64_t, int64_t at) { sum += map(in[at]); });
-      return team.Sum(sum);
+      return team.Sum(static_cast<float>(sum));
     };
     if (kind == Kind::kSoftmax) {
       float top = std::numeric_limits<float>::lowest();

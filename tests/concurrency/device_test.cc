@@ -154,6 +154,13 @@ TEST_P(Device, ShardsRunOnTheProgramsPlace) {
   Executor(program, options()).Run(scope);
   EXPECT_THAT(ValuesOf(scope, "y"), ElementsAre(2, 4, 6));
   EXPECT_THAT(scope.Get("own").Get<PlaceList>(), ElementsAre(options().place));
+
+  // Other devices of its kind only count as shards.
+  scope.Var("p") = PlaceList{options().place, {options().place.kind, 1}};
+  scope.Var("x") = Floats({2}, {4, 5});
+  program.blocks[0].ops = {program.blocks[0].ops[1]};
+  Executor(program, options()).Run(scope);
+  EXPECT_THAT(ValuesOf(scope, "y"), ElementsAre(8, 10));
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, Device, testing::ValuesIn(OtherBackEnds()),

@@ -34,7 +34,7 @@ using Operators = OnOtherBackEnds<>;
 
 TEST_P(Operators, GiveTheKnownResults) {
   const int64_t launches = CountTestDevice().launches;
-  for (size_t i = 0; i < AllCases().size() && !HasFailure(); ++i) {
+  for (size_t i = 0; i < AllCases().size(); ++i) {
     SCOPED_TRACE(StrCat(AllCases()[i].type, "_", i + 1));
     CheckOp(AllCases()[i], options());
   }

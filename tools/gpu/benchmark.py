@@ -38,7 +38,8 @@ def fill() -> tuple[float, float]:
         bench(BUNDLE / "fill.pbtxt", "--optimize=false", f"--trace={trace.name}")
         events = json.loads(Path(trace.name).read_bytes())["traceEvents"]
     fills = [e["dur"] / 1e3 for e in events if e["name"] == "fill_any" and "cuda" in str(e["args"])]
-    memset = ctypes.CDLL("libcudart.so.13").cudaMemsetAsync
+    major = str(torch.version.cuda).split(".")[0]
+    memset = ctypes.CDLL(f"libcudart.so.{major}").cudaMemsetAsync
     memset.argtypes = [ctypes.c_void_p, ctypes.c_int, ctypes.c_size_t, ctypes.c_void_p]
     target = torch.empty(FILL_BYTES, dtype=torch.uint8, device="cuda")
     peer = median_ms(lambda: memset(target.data_ptr(), 1, FILL_BYTES, None))

@@ -32,9 +32,11 @@ for test in "${tests[@]}"; do
 done
 if [[ ${1:-} != --cpu ]]; then
   for test in "${tests[@]}"; do
-    step "$test under memcheck" compute-sanitizer --error-exitcode 1 "$bundle/bin/$test" \
-      --gtest_brief=1 '--gtest_filter=*/cuda'
+    step "$test under memcheck" compute-sanitizer --error-exitcode 1 \
+      --track-stream-ordered-races all "$bundle/bin/$test" --gtest_brief=1 '--gtest_filter=*/cuda'
   done
+  step "operators_test under racecheck" compute-sanitizer --error-exitcode 1 --tool racecheck \
+    "$bundle/bin/operators_test" --gtest_brief=1 '--gtest_filter=*/cuda'
   step Benchmarks python3 "$bundle/benchmark.py"
 fi
 exit $failed

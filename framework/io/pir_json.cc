@@ -122,4 +122,16 @@ bool StopsGradient(const Json& op) {
   return false;
 }
 
+int64_t IdOf(const Json& value) { return value.at("%").get<int64_t>(); }
+
+const Json& ListAt(const Json& object, const char* key) {
+  static const Json none = Json::array();
+  return object.contains(key) ? object.at(key) : none;
+}
+
+const Json& BlockOf(const Json& region) {
+  static const Json none = Json::object();
+  return region.at("blocks").empty() ? none : region.at("blocks").at(0);
+}
+
 }  // namespace paddle_ops::pir

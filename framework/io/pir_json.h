@@ -22,6 +22,12 @@ AttrMap ReadAttributes(const Json& op);
 // Whether its first result is marked so.
 bool StopsGradient(const Json& op);
 
+int64_t IdOf(const Json& value);
+// Empty if the key is missing.
+const Json& ListAt(const Json& object, const char* key);
+// The one block of a region, or an empty one.
+const Json& BlockOf(const Json& region);
+
 }  // namespace paddle_ops::pir
 
 #endif  // PADDLE_OPS_FRAMEWORK_IO_PIR_JSON_H_

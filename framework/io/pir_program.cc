@@ -9,46 +9,32 @@
 #include <utility>
 #include <vector>
 
+#include "paddle_ops/framework/io/pir_aliases.h"
 #include "paddle_ops/framework/io/pir_json.h"
 #include "paddle_ops/framework/io/pir_table.h"
 
 namespace paddle_ops {
 namespace {
 
+using pir::BlockOf;
+using pir::IdOf;
 using pir::Json;
+using pir::ListAt;
 
 constexpr int kNewestVersion = 4;
 constexpr int kMaxNesting = 100;
 
-int64_t IdOf(const Json& value) { return value.at("%").get<int64_t>(); }
-
-const Json& ListAt(const Json& object, const char* key) {
-  static const Json none = Json::array();
-  return object.contains(key) ? object.at(key) : none;
-}
-
-// The one block of a region, or an empty one.
-const Json& BlockOf(const Json& region) {
-  static const Json none = Json::object();
-  return region.at("blocks").empty() ? none : region.at("blocks").at(0);
-}
-
-// The index of the operand that an operator overwrites, or -1.
-int OverwrittenOperand(std::string_view name) {
-  if (!name.ends_with('_') || name == "batch_norm_" || name == "rnn_" ||
-      name == "share_data_")
-    return -1;
-  return name == "assign_out_" ? 1 : 0;
-}
-
 class Lowering {
  public:
-  Program Lower(const Json& main) {
+  // `main` must outlive it.
+  explicit Lowering(const Json& main) : main_(main), aliases_(main) {}
+
+  Program Lower() {
     program_.blocks[0].vars = {
         {.name = "feed", .kind = VarKind::kFeedList, .persistable = true},
         {.name = "fetch", .kind = VarKind::kFetchList, .persistable = true}};
-    Survey(main, 0);
-    LowerBlock(main, 0);
+    Survey(main_, 0);
+    LowerBlock(main_, 0);
     RemoveInlinedConstants();
     return std::move(program_);
   }
@@ -60,10 +46,6 @@ class Lowering {
             kMaxNesting);
     for (const Json& op : ListAt(block, "ops")) {
       const std::string_view name = pir::KindOf(op);
-      if (const int operand = OverwrittenOperand(name);
-          operand >= 0 && !ListAt(op, "I").empty()) {
-        overwritten_.insert(IdOf(op.at("I").at(operand)));
-      }
       if (name == "p") taken_.insert(op.at("A").at(3).get<std::string>());
       if (name == "data" || name == "feed" || name == "fetch")
         taken_.insert(
@@ -263,11 +245,13 @@ class Lowering {
                    {{"shape", var.dims.value_or(Ints())},
                     {"dtype", var.dtype},
                     {"values", values}}});
+    } else if (pir::IsDetach(pir::KindOf(op)) &&
+               aliases_.IsOverwritten(IdOf(op.at("O").at(0)))) {
+      values_[IdOf(op.at("O").at(0))] = NamesOf(op.at("I").at(0));
     } else if (tag != "0.shadow_output") {
       LowerByRule(op, std::move(desc), block);
-      // This is detach(). On other operators the flag only says that the inputs
-      // had it.
-      if (tag == "1.share_data" && pir::StopsGradient(op))
+      // On other operators the flag only says that the inputs had it.
+      if (pir::IsDetach(pir::KindOf(op)) && pir::StopsGradient(op))
         StopGradient(op.at("O").at(0));
     }
   }
@@ -282,7 +266,7 @@ class Lowering {
   }
 
   void NoteConstant(const Json& op, const Attribute& value) {
-    if (!overwritten_.contains(IdOf(op.at("O").at(0))))
+    if (!aliases_.IsOverwritten(IdOf(op.at("O").at(0))))
       constants_[NamesOf(op.at("O").at(0)).at(0)] = value;
   }
 
@@ -338,7 +322,7 @@ class Lowering {
         desc.inputs[port.name] = names;
       }
     }
-    const int overwritten = OverwrittenOperand(name);
+    const int overwritten = pir::OverwrittenOperand(name);
     for (size_t i = 0; i < ListAt(op, "O").size(); ++i) {
       const Json& result = op.at("O").at(i);
       const Strings names = i == 0 && overwritten >= 0
@@ -373,12 +357,14 @@ class Lowering {
     }
   }
 
+  const Json& main_;
+  const pir::Aliases aliases_;
   Program program_;
   std::vector<OpDesc> fetches_;
   std::unordered_map<int64_t, Strings> values_ = {{0, {}}};
   std::unordered_map<std::string, VarDesc> declared_;
   std::unordered_map<std::string, Attribute> constants_;
-  std::unordered_set<int64_t> overwritten_;
+
   std::unordered_set<std::string> taken_;
   int64_t name_count_ = 0;
   int feed_count_ = 0;
@@ -408,7 +394,7 @@ Program ParsePirProgram(const std::string& text) {
       Fail(ErrorCode::kUnsupported,
            "it is from Paddle 3.0 beta 0 or 1; export it again with 3.0 or "
            "later");
-    Program program = Lowering().Lower(BlockOf(region));
+    Program program = Lowering(BlockOf(region)).Lower();
     // Releases 3.0 to 3.3 write versions 1 to 4.
     program.version = 3'000'000 + 1000 * (std::max<int64_t>(version, 1) - 1);
     return program;

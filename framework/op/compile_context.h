@@ -23,8 +23,8 @@ class VendorKernels;
 class BindContext {
  public:
   virtual const OpDesc& desc() const = 0;
-  // Whether the program says that it is from a release before this one. Where
-  // releases differ, a program that does not say gets the newest behaviour.
+  // Whether the program says that it is from a release before this one. Both
+  // this and IsAtLeast() are false for a program that does not say.
   virtual bool IsOlderThan(int major, int minor) const = 0;
   // Whether it says that it is from this release or a later one.
   bool IsAtLeast(int major, int minor) const {

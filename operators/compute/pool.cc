@@ -22,8 +22,8 @@ void PoolVectors(const PoolShape& shape, const float* image,
                  const PoolWindow& z, const PoolWindow& y, float* out) {
   const int64_t channels = shape.channels;
   for (const PoolWindow& x : shape.windows[2]) {
-    const Floats scale =
-        Splat(1 / static_cast<float>(z.divisor * y.divisor * x.divisor));
+    const Floats divisor =
+        Splat(static_cast<float>(z.divisor * y.divisor * x.divisor));
     for (int64_t channel = 0; channel < channels; channel += kLanes) {
       const LeadingLanes lanes = LanesFor(channels - channel);
       Floats result = Splat(kMax ? std::numeric_limits<float>::lowest() : 0);
@@ -38,7 +38,7 @@ void PoolVectors(const PoolShape& shape, const float* image,
           }
         }
       }
-      lanes.Store(kMax ? result : hn::Mul(result, scale), out + channel);
+      lanes.Store(kMax ? result : hn::Div(result, divisor), out + channel);
     }
     out += channels;
   }

@@ -54,10 +54,10 @@ struct SquaredDistance {
   Floats centre;
 };
 
-void SumBlock(const float* in, int64_t extent, int64_t inner, float scale,
+void SumBlock(const float* in, int64_t extent, int64_t inner, float divisor,
               float* out) {
   if (inner == 1) {
-    *out = scale * SumRow(in, extent, Identity());
+    *out = SumRow(in, extent, Identity()) / divisor;
     return;
   }
   // A few rows at a time, so that memory is read nearly in order.
@@ -65,14 +65,14 @@ void SumBlock(const float* in, int64_t extent, int64_t inner, float scale,
   int64_t first = 0;
   do {
     const int64_t last = HWY_MIN(first + kRows, extent);
-    const Floats factor = Splat(last == extent ? scale : 1);
+
     for (int64_t i = 0; i < inner; i += kLanes) {
       const LeadingLanes lanes = LanesFor(inner - i);
       Floats sum = Zeros();
       for (int64_t row = first; row < last; ++row)
         sum = hn::Add(sum, lanes.Load(in + row * inner + i));
       if (first > 0) sum = hn::Add(sum, lanes.Load(out + i));
-      lanes.Store(hn::Mul(sum, factor), out + i);
+      lanes.Store(last == extent ? hn::Div(sum, Splat(divisor)) : sum, out + i);
     }
     first = last;
   } while (first < extent);
@@ -164,13 +164,13 @@ int64_t RowGrain(int64_t row_size) {
 
 }  // namespace
 
-int64_t ScaledSumScratch(const AxisSplit& split) {
+int64_t DividedSumScratch(const AxisSplit& split) {
   const int64_t chunks = CeilDiv(split.extent, ChunkExtent(split));
   return chunks > 1 ? split.outer * chunks * split.inner : 0;
 }
 
-void ScaledSum(const AxisSplit& split, const float* in, float scale, float* out,
-               float* scratch, ThreadPool& pool) {
+void DividedSum(const AxisSplit& split, const float* in, float divisor,
+                float* out, float* scratch, ThreadPool& pool) {
   const int64_t chunk = std::min(split.extent, ChunkExtent(split));
   const int64_t chunks = chunk == 0 ? 1 : CeilDiv(split.extent, chunk);
   const auto sum_block = HWY_DYNAMIC_DISPATCH(SumBlock);
@@ -181,12 +181,12 @@ void ScaledSum(const AxisSplit& split, const float* in, float scale, float* out,
           const int64_t first = i % chunks * chunk;
           sum_block(in + (i / chunks * split.extent + first) * split.inner,
                     std::min(chunk, split.extent - first), split.inner,
-                    chunks > 1 ? 1 : scale,
+                    chunks > 1 ? 1 : divisor,
                     (chunks > 1 ? scratch : out) + i * split.inner);
         }
       });
   for (int64_t i = 0; chunks > 1 && i < split.outer; ++i) {
-    sum_block(scratch + i * chunks * split.inner, chunks, split.inner, scale,
+    sum_block(scratch + i * chunks * split.inner, chunks, split.inner, divisor,
               out + i * split.inner);
   }
 }

@@ -16,11 +16,11 @@ struct AxisSplit {
   int64_t inner = 1;
 };
 
-// Floats of scratch that ScaledSum needs.
-int64_t ScaledSumScratch(const AxisSplit& split);
-// out[outer, inner] = scale * sum. The result does not depend on the threads.
-void ScaledSum(const AxisSplit& split, const float* in, float scale, float* out,
-               float* scratch, ThreadPool& pool);
+// Floats of scratch that DividedSum needs.
+int64_t DividedSumScratch(const AxisSplit& split);
+// out[outer, inner] = sum / divisor. The result does not depend on the threads.
+void DividedSum(const AxisSplit& split, const float* in, float divisor,
+                float* out, float* scratch, ThreadPool& pool);
 
 // In these two `out` may be `in`.
 void Softmax(const AxisSplit& split, const float* in, float* out,

@@ -186,7 +186,16 @@ struct PlainNms {
     Candidates all;
     for (int64_t i = 0; i < c[boxes].dim(0); ++i)
       all.push_back({Box::At(c.Read<float>(boxes) + 4 * i), 0, i});
-    const Candidates found = Suppress(all, threshold, 1, 0);
+    // Unlike Suppress(), it keeps a box whose overlap is 0 / 0.
+    Candidates found;
+    for (const Candidate& next : all) {
+      if (std::none_of(found.begin(), found.end(),
+                       [&](const Candidate& better) {
+                         return IntersectionOverUnion(next.box, better.box, 0) >
+                                threshold;
+                       }))
+        found.push_back(next);
+    }
     c.Resize(kept, {DType::kInt64, {std::ssize(found)}});
     std::transform(found.begin(), found.end(), c.Write<int64_t>(kept),
                    [](const Candidate& box) { return box.index; });

@@ -36,6 +36,11 @@ class Bilinear {
     return sum;
   }
 
+  // For a whole position, whose neighbours need not be finite.
+  void DropUnweighted() {
+    while (count_ > 0 && weights_[count_ - 1] == 0) --count_;
+  }
+
  private:
   int count_ = 0;
   std::array<int64_t, 4> offsets_{};
@@ -90,9 +95,10 @@ struct GridSampler {
         [&, in = c.Read<T>(x), at = c.Read<T>(grid), to = c.Write<T>(out)](
             int64_t begin, int64_t end) {
           for (int64_t i = begin; i < end; ++i) {
-            const Bilinear<T> sample(Position(at[2 * i + 1], shape[2]),
-                                     Position(at[2 * i], shape[3]), shape[2],
-                                     shape[3]);
+            Bilinear<T> sample(Position(at[2 * i + 1], shape[2]),
+                               Position(at[2 * i], shape[3]), shape[2],
+                               shape[3]);
+            if (nearest) sample.DropUnweighted();
             for (int64_t plane = i / points * shape[1];
                  plane < (i / points + 1) * shape[1]; ++plane)
               to[plane * points + i % points] =

@@ -355,7 +355,7 @@ struct LineJob {
   compute::AxisSplit split;
   const float* in;
   float* out;
-  // The factor of a sum, or the epsilon of a norm.
+  // The divisor of a sum, or the epsilon of a norm.
   float constant = 1;
   const float* scale = nullptr;
   const float* bias = nullptr;
@@ -385,7 +385,7 @@ struct LineJob {
     }
     const float total = sum_of([](float x) { return x; });
     if (kind == Kind::kSum) {
-      if (team.rank() == 0) out[line] = total * constant;
+      if (team.rank() == 0) out[line] = total / constant;
       return;
     }
     const auto count = static_cast<float>(split.extent);

@@ -42,9 +42,9 @@ void SumTo(KernelContext& c, const T* in, const Shape& whole, const Shape& part,
                                      now.Product(last, now.rank())};
       for (int i = first; i < last; ++i) now[i] = 1;
       AlignedArray<float> next(now == kept ? 0 : split.outer * split.inner);
-      compute::ScaledSum(split, in, 1, now == kept ? out : next.data(),
-                         c.Scratch<float>(compute::ScaledSumScratch(split)),
-                         c.pool());
+      compute::DividedSum(split, in, 1, now == kept ? out : next.data(),
+                          c.Scratch<float>(compute::DividedSumScratch(split)),
+                          c.pool());
       partial = std::move(next);
       in = partial.data();
     }

@@ -35,7 +35,7 @@ struct Rule {
   std::string_view summary;
   Loops loops;
   std::optional<BinaryKind> vectorised;
-  // What integers did in programs from before release {major, minor}.
+  // What some dtypes did in programs from before release {major, minor}.
   Loops old_loops;
   std::pair<int, int> changed_in;
 };
@@ -58,6 +58,8 @@ Rule::Loops For(Types<T...> /*types*/, F /*function*/) {
   return {{{kDTypeOf<T>, Map<F, T>}...},
           std::is_same_v<decltype(F()(int32_t{}, int32_t{})), bool>};
 }
+
+bool IsNear(double x, double y) { return x == y || std::abs(x - y) < 1e-8; }
 
 #define F(expression) [](auto x, auto y) { return expression; }
 
@@ -82,9 +84,11 @@ const std::vector<Rule>& Rules() {
     {"elementwise_max", "max(x, y)", For(kSigned, F(Maximum(x, y)))},
     {"elementwise_min", "min(x, y)", For(kSigned, F(Minimum(x, y)))},
     {"elementwise_fmax", "max(x, y), ignoring NaN", For(kSigned, F(x > y || std::isnan(y) ? x : y))},
-      {"elementwise_fmin", "min(x, y), ignoring NaN", For(kSigned, F(x < y || std::isnan(y) ? x : y))},
-      {"equal", "x == y", For(kEveryType, F(x == y))},
-    {"not_equal", "x != y", For(kEveryType, F(x != y))},
+    {"elementwise_fmin", "min(x, y), ignoring NaN", For(kSigned, F(x < y || std::isnan(y) ? x : y))},
+    {"equal", "x == y; in programs from before 3.1, floats may be 1e-8 apart",
+     For(kEveryType, F(x == y)), {}, For(kFloats, F(IsNear(x, y))), {3, 1}},
+    {"not_equal", "the opposite of equal",
+     For(kEveryType, F(x != y)), {}, For(kFloats, F(!IsNear(x, y))), {3, 1}},
     {"less_than", "x < y", For(kEveryType, F(x < y))},
     {"less_equal", "x <= y", For(kEveryType, F(x <= y))},
     {"greater_than", "x > y", For(kEveryType, F(x > y))},

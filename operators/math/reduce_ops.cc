@@ -56,14 +56,14 @@ struct Reduce : Reduction {
     if constexpr (std::is_same_v<T, float>) {
       if (plan.split && kind <= Kind::kMean &&
           c[out].dtype() == DType::kFloat32) {
-        const float factor =
-            kind == Kind::kMean ? 1 / static_cast<float>(plan.count) : 1;
+        const float divisor =
+            kind == Kind::kMean ? static_cast<float>(plan.count) : 1;
         if (c.on_device())
           return device::Of(c).Launch({device::LineJob::Kind::kSum, *plan.split,
-                                       c.Read<T>(x), c.Write<T>(out), factor});
-        compute::ScaledSum(*plan.split, c.Read<T>(x), factor, c.Write<T>(out),
-                           c.Scratch<T>(compute::ScaledSumScratch(*plan.split)),
-                           c.pool());
+                                       c.Read<T>(x), c.Write<T>(out), divisor});
+        compute::DividedSum(
+            *plan.split, c.Read<T>(x), divisor, c.Write<T>(out),
+            c.Scratch<T>(compute::DividedSumScratch(*plan.split)), c.pool());
         return;
       }
     }

@@ -59,7 +59,9 @@ struct ArgExtreme {
       T extreme = in[first];
       for (int64_t i = 1; i < split.extent; ++i) {
         const T value = in[first + i * split.inner];
-        if (largest ? value > extreme : value < extreme) {
+        const bool passes_nan = std::isnan(static_cast<double>(extreme)) &&
+                                !std::isnan(static_cast<double>(value));
+        if (passes_nan || (largest ? value > extreme : value < extreme)) {
           best = i;
           extreme = value;
         }

@@ -28,6 +28,7 @@ struct Interp {
   Reals scale;
   bool align_corners = true;
   int align_mode = 1;
+  bool is_new = false;
 
   void Describe(Schema& s) {
     s.In("X", x);
@@ -41,8 +42,9 @@ struct Interp {
     s.Attr("align_corners", align_corners);
     s.Attr("align_mode", align_mode);
   }
-  // Paddle ignores the scale beside SizeTensor, but not beside OutSize.
   void Bind(BindContext& c) {
+    is_new = c.IsAtLeast(3, 3);
+    // Paddle ignores the scale beside SizeTensor, but not beside OutSize.
     if (c.desc().Input("SizeTensor").empty()) return;
     c.TakeTensorAttr("scale");
     c.DropAttr("scale");
@@ -51,11 +53,14 @@ struct Interp {
 
   // Positions are computed in float32, as in Paddle: for nearest, the rounding
   // decides which pixel is taken.
-  compute::ResizeAxis Taps(int64_t in, int64_t count, float factor) const {
+  compute::ResizeAxis Taps(int64_t in, int64_t count, float factor,
+                           int rank) const {
     const auto real = [](int64_t value) { return static_cast<float>(value); };
     float ratio = is_v2 && factor > 0 ? 1 / factor : real(in) / real(count);
     if (align_corners) ratio = real(in - 1) / real(count - 1);
-    if (count == 1) ratio = 0;
+    const bool centres_one =
+        is_new && method == Method::kLinear && rank != 2 && !align_corners;
+    if (count == 1 && !centres_one) ratio = 0;
     compute::ResizeAxis axis{in,
                              method == Method::kNearest  ? 1
                              : method == Method::kLinear ? 2
@@ -128,7 +133,8 @@ struct Interp {
     c.Set(out, c[x].dtype(), shape, x);
     for (int i = 0; i < rank; ++i) {
       const int axis = layout.first_spatial_axis() + i;
-      plan.axes[3 - rank + i] = Taps(c[x].dim(axis), shape[axis], factor(i));
+      plan.axes[3 - rank + i] =
+          Taps(c[x].dim(axis), shape[axis], factor(i), rank);
     }
     return plan;
   }

@@ -93,7 +93,7 @@ struct Pool {
       plan.windows[3 - rank + i] = Windows(i, extent);
       extent = std::ssize(plan.windows[3 - rank + i]);
     }
-    c.Set(out, c[x].dtype(), shape);
+    c.Set(out, c[x].dtype(), shape, x);
     return plan;
   }
   static bool IsGlobalMean(const compute::PoolShape& plan) {
@@ -137,7 +137,7 @@ struct Pool {
                                    {plan.images, cells, plan.channels},
                                    in,
                                    result,
-                                   1 / static_cast<float>(cells)});
+                                   static_cast<float>(cells)});
     }
     if (const auto shape = AsConvolution(c[x], plan))
       return device::Of(c).Pool(
@@ -157,10 +157,9 @@ struct Pool {
       if (IsGlobalMean(plan)) {
         const compute::AxisSplit split{
             plan.images, plan.in[0] * plan.in[1] * plan.in[2], plan.channels};
-        compute::ScaledSum(split, c.Read<T>(x),
-                           1 / static_cast<T>(split.extent), c.Write<T>(out),
-                           c.Scratch<T>(compute::ScaledSumScratch(split)),
-                           c.pool());
+        compute::DividedSum(
+            split, c.Read<T>(x), static_cast<T>(split.extent), c.Write<T>(out),
+            c.Scratch<T>(compute::DividedSumScratch(split)), c.pool());
         return;
       }
     }

@@ -105,7 +105,7 @@ struct Gather : Indexing {
     const int along = NormalizeAxis(axis, shape.rank());
     shape[along] = c[index].numel();
     if (c[index].rank() == 0) shape.Erase(along);
-    c.Set(out, c[x].dtype(), shape);
+    c.Set(out, c[x].dtype(), shape, x);
     return SplitAtAxis(c[x].shape(), along);
   }
   void Run(KernelContext& c, const compute::AxisSplit& split) const {
@@ -154,7 +154,7 @@ struct RepeatInterleave : Indexing {
 
 struct GatherNd : Indexing {
   void Infer(InferContext& c) const {
-    c.Set(out, c[x].dtype(), SelectedShape(c[x], c[index]));
+    c.Set(out, c[x].dtype(), SelectedShape(c[x], c[index]), x);
   }
   void Run(KernelContext& c) const {
     const int depth = static_cast<int>(c[index].dim(-1));

@@ -98,9 +98,9 @@ TEST_P(EveryTarget, SumsSoftmaxAndLayerNorm) {
     }
     SCOPED_TRACE(seed);
     std::vector<float> out(means.size());
-    AlignedArray<float> scratch(ScaledSumScratch(s));
-    ScaledSum(s, in.data(), static_cast<float>(1 / extent), out.data(),
-              scratch.data(), pool_);
+    AlignedArray<float> scratch(DividedSumScratch(s));
+    DividedSum(s, in.data(), static_cast<float>(extent), out.data(),
+               scratch.data(), pool_);
     EXPECT_TRUE(Near(out, means, 1e-6));
     out = in;
     Softmax(s, out.data(), out.data(), pool_);

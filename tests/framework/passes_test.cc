@@ -120,6 +120,22 @@ TEST_F(Passes, NeverWriteAMaskOverItsOperand) {
   }
 }
 
+// In float32, 41 times a 41st is less than 1.
+TEST(Means, OfEqualWholeNumbersAreExact) {
+  for (const OpDesc& mean :
+       {Op("reduce_mean", "X=x", "Out=y", {{"dim", Ints{2}}}),
+        Op("reduce_mean", "X=x", "Out=y", {{"dim", Ints{2, 3}}}),
+        Op("pool2d", "X=x", "Out=y",
+           {{"pooling_type", "avg"}, {"global_pooling", true}}),
+        Op("pool2d", "X=x", "Out=y",
+           {{"pooling_type", "avg"}, {"ksize", Ints{41, 1}}})}) {
+    Scope scope;
+    scope.Var("x") = Floats({1, 1, 41, 2}, std::vector<float>(82, 1));
+    Executor(MainBlock({mean})).Run(scope);
+    EXPECT_THAT(ValuesOf(scope, "y"), testing::Each(1)) << mean.type;
+  }
+}
+
 TEST_F(Passes, KeepASumThatIsDeclaredInt32) {
   const OpDesc sum = Op("reduce_sum", "X=whole", "Out=s",
                         {{"dim", Ints{2, 3}}, {"keep_dim", true}});

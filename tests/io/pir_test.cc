@@ -34,13 +34,58 @@ TEST(Pir, KeepsStopGradientForParametersAndDetach) {
                   R"("D":[{"#":"0.a_bool","D":true}]}}]})");
   };
   const Program program = ParseProgram(PirProgram(
-      Parameter("w", 1, 1) + marked("relu", 2) + marked("share_data", 3)));
+      Parameter("w", 1, 1) + marked("relu", 2) + marked("share_data_", 3)));
   Strings stopped;
   for (const VarDesc& var : program.blocks[0].vars) {
     if (var.stop_gradient) stopped.push_back(var.name);
   }
   EXPECT_THAT(stopped, testing::ElementsAre(
                            "w", program.blocks[0].ops[1].Output("Out")));
+}
+
+// A float32 operator, with numbers for its operands and its result.
+std::string PirOp(const std::string& type, const Ints& operands, int result,
+                  const std::string& more = "") {
+  Strings ids;
+  for (const int64_t id : operands) ids.push_back(StrCat(R"({"%":)", id, "}"));
+  return StrCat(
+      R"({"#":")", type, R"(","I":[)", StrJoin(ids), R"(],"O":[{"%":)", result,
+      R"(,"TT":{"#":"0.t_dtensor","D":[{"#":"0.t_f32"},[2]]}}])", more, "}");
+}
+
+// The last result of the operators, when value 1 is {1, -2}.
+Reals LastResult(Strings ops) {
+  ops.insert(ops.begin(), Parameter("w", 1, 1));
+  const Program program = ParseProgram(PirProgram(StrJoin(ops)));
+  Scope scope;
+  scope.Var("w") = Floats({2}, {1, -2});
+  Executor(program).Run(scope);
+  return ValuesOf(scope, program.blocks[0].ops.back().Output("Out"));
+}
+
+TEST(Pir, AWriteShowsThroughDetach) {
+  for (const int written : {2, 3}) {
+    EXPECT_THAT(
+        LastResult({PirOp("1.assign", {1}, 2), PirOp("1.share_data_", {2}, 3),
+                    PirOp("1.abs_", {written}, 4), PirOp("1.add", {2, 3}, 5)}),
+        testing::ElementsAre(2, 4));
+  }
+}
+
+TEST(Pir, RefusesAWriteThatShowsElsewhereOnlyAfterOneBranch) {
+  const std::string passes_on =
+      StrCat(R"({"blocks":[{"ops":[)", PirOp("2.yield", {2}, 0), "]}]}");
+  const auto result = [&](int written, int read) {
+    return LastResult(
+        {PirOp("1.assign", {1}, 2), PirOp("1.is_empty", {1}, 3),
+         PirOp("1.if", {3}, 4,
+               StrCat(R"(,"regions":[)", passes_on, ",", passes_on, "]")),
+         PirOp("1.abs_", {written}, 5), PirOp("1.add", {5, read}, 6)});
+  };
+  EXPECT_THAT(result(4, 4), testing::ElementsAre(2, 4));
+  EXPECT_THAT(result(2, 2), testing::ElementsAre(2, 4));
+  EXPECT_TRUE(Throws([&] { result(4, 2); }, {"abs_", "second name"}));
+  EXPECT_TRUE(Throws([&] { result(2, 4); }, {"abs_", "second name"}));
 }
 
 TEST(Pir, NamesWhatItCannotRead) {

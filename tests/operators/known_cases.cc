@@ -26,6 +26,50 @@ OpCase Fails(const std::string& type, TensorSlots inputs, AttrMap attrs,
           message};
 }
 
+void AddEdgeCases(std::vector<OpCase>& cases) {
+  const auto add = [&](OpCase test, int64_t version = 0) {
+    test.program_version = version;
+    cases.push_back(std::move(test));
+  };
+  const auto flags = [](const Ints& values) {
+    return Longs({std::ssize(values)}, values).Cast(DType::kBool);
+  };
+  const TensorSlots close = {{"X", {Floats({2}, {9e-9F, 2e-8F})}},
+                             {"Y", {Zeros({2})}}};
+  add({"equal", close, {}, {{"Out", {flags({1, 0})}}}}, 3'000'000);
+  add({"equal", close, {}, {{"Out", {flags({0, 0})}}}}, 3'001'000);
+  add({"not_equal", close, {}, {{"Out", {flags({0, 1})}}}}, 3'000'000);
+
+  const TensorSlots ramp = {{"X", {Floats({1, 1, 6}, {0, 1, 2, 3, 4, 5})}}};
+  const AttrMap to_one = {
+      {"out_w", 1}, {"align_corners", false}, {"align_mode", 0}};
+  add({"linear_interp_v2", ramp, to_one, {{"Out", {Zeros({1, 1, 1})}}}},
+      3'002'000);
+  add({"linear_interp_v2", ramp, to_one, {{"Out", {Floats({1, 1, 1}, {2.5})}}}},
+      3'003'000);
+
+  constexpr float kInf = std::numeric_limits<float>::infinity();
+  add({"grid_sampler",
+       {{"X", {Floats({1, 1, 2, 2}, {7, -kInf, kInf, 0})}},
+        {"Grid", {Floats({1, 1, 1, 2}, {-1, -1})}}},
+       {{"mode", "nearest"}},
+       {{"Output", {Floats({1, 1, 1, 1}, {7})}}}});
+  add({"nms",
+       {{"Boxes", {Floats({2, 4}, {1, 1, 1, 1, 1, 1, 1, 1})}}},
+       {{"iou_threshold", 0.5F}},
+       {{"KeepBoxesIdxs", {Longs({2}, {0, 1})}}}});
+  add({"arg_max",
+       {{"X", {Tensor::Of({1, 3}, Reals{kNan, 1, 2})}}},
+       {{"axis", 1}},
+       {{"Out", {Longs({1}, {2})}}}});
+  const Lod lod = {{0, 1, 2}};
+  add({"gather",
+       {{"X", {WithLod(Floats({2}, {1, 2}), lod)}},
+        {"Index", {Longs({2}, {1, 0})}}},
+       {},
+       {{"Out", {WithLod(Floats({2}, {2, 1}), lod)}}}});
+}
+
 void AddFillAnyCases(std::vector<OpCase>& cases) {
   using enum DType;
   for (const DType dtype :
@@ -241,6 +285,7 @@ std::vector<OpCase> KnownCases() {
           {{"mode", "GRU"}}, "WeightList"),
   };
   AddFillAnyCases(cases);
+  AddEdgeCases(cases);
   return cases;
 }
 

@@ -40,7 +40,8 @@ add_n>sum meshgrid : X
 sum>reduce_sum : X @dim : : axis>dim dtype>out_dtype keepdim>keep_dim
 mean>reduce_mean max>reduce_max min>reduce_min prod>reduce_prod : X @dim : : axis>dim keepdim>keep_dim
 any>reduce_any all>reduce_all amax>reduce_amax amin>reduce_amin : X : : axis>dim keepdim>keep_dim
-logsumexp frobenius_norm logit broadcast_tensors : X
+logsumexp logit broadcast_tensors : X
+frobenius_norm : X @dim
 fmax>elementwise_fmax fmin>elementwise_fmin : X Y
 diagonal diag_embed trace : Input
 einsum : Operands
@@ -85,6 +86,7 @@ scatter_nd_add : X Index Updates
 where : Condition X Y
 nonzero>where_index : Condition
 masked_select : X Mask : Y
+masked_fill : X Mask Value
 tile : X @repeat_times
 expand_as>expand_as_v2 : X Y
 roll : X @shifts
@@ -125,6 +127,8 @@ create_array :
 array_length>lod_array_length : X
 array_read>read_from_array slice_array_dense : X I
 array_write>write_to_array : - X I
+array_pop : X : ArrayOut Out
+slice_array>slice : Input @starts @ends : : axes=0
 array_to_tensor>tensor_array_to_tensor : X : Out OutIndex
 )";
 

@@ -63,5 +63,22 @@ INSTANTIATE_TEST_SUITE_P(Table, Exported,
                            return AllExports()[test.param].name;
                          });
 
+// Paddle 3.3.1 gives the axes as an operand, so no recorded export does this.
+TEST(Exports, FrobeniusNormMayHaveItsAxesAsAnAttribute) {
+  const Program program = ParseProgram(
+      R"({"base_code":{"magic":"pir","version":1},"program":{"regions":[{"blocks":[{"ops":[
+      {"#":"1.data","A":[{"N":"name","AT":{"#":"0.a_str","D":"x"}}],
+       "O":[{"%":1,"TT":{"#":"0.t_dtensor","D":[{"#":"0.t_f32"},[2,1,2]]}}]},
+      {"#":"1.frobenius_norm","A":[{"N":"axis","AT":{"#":"0.a_intarray","D":[0,1]}}],
+       "I":[{"%":1}],
+       "O":[{"%":2,"TT":{"#":"0.t_dtensor","D":[{"#":"0.t_f32"},[2]]}}]},
+      {"#":"1.fetch","A":[{"N":"name","AT":{"#":"0.a_str","D":"y"}}],"I":[{"%":2}]}
+    ]}]}]}})");
+  Predictor predictor(Model{program}, {.threads = 1});
+  predictor.SetInput("x", Floats({2, 1, 2}, {3, 5, 4, 12}));
+  predictor.Run();
+  EXPECT_TRUE(Matches(predictor.Output(0), Floats({2}, {5, 13})));
+}
+
 }  // namespace
 }  // namespace paddle_ops

@@ -36,6 +36,24 @@ def collect(x: Any, count: Any) -> Any:
     return p.tensor.array_read(array, first + 1), p.tensor.array_length(array), p.concat(array)
 
 
+def on_list(use: Callable[..., Any]) -> Callable[..., Any]:
+    """Applies `use` to an array of x, 2 x, 3 x and 4 x."""
+
+    def function(x: Any, *others: Any) -> Any:
+        array = p.tensor.create_array("float32", [x * (i + 1) for i in range(4)])
+        return use(array, *others)
+
+    return function
+
+
+def pop_in_loop(array: Any, count: Any) -> Any:
+    def step(i: Any, total: Any) -> Any:
+        return [i + 1, total * 2 + array.pop().sum()]
+
+    first = [count * 0, p.zeros([], "float32")]
+    return p.static.nn.while_loop(lambda i, _: i < count, step, first)[1], p.concat(array)
+
+
 def swap(a: Any, b: Any, count: Any) -> Any:
     def step(i: Any, a: Any, b: Any) -> Any:
         return [i + 1, b + 0, p.static.nn.cond(i % 2 == 0, lambda: a + b, lambda: a - b * 2)]
@@ -140,3 +158,14 @@ for mode in ("nearest", "bilinear", "bicubic"):
 call("loop_with_array", collect, X, i64(3))
 call("loop_with_branch", swap, X, f(2, 3), i64(5))
 call("loop_that_never_runs", swap, X, f(2, 3), i64(0))
+
+call("masked_fill", lambda x, m: (p.masked_fill(x, m, -9), p.masked_fill(x, m[0], x.sum()),
+                                  p.masked_fill(x[0], m, 2), p.masked_fill(x, m, x[1] * 2),
+                                  p.masked_fill(x.astype("int64"), m, 7)), X, MASK)
+call("masked_fill_in_place", lambda x, m: p._C_ops.masked_fill_(x + 1, m, x.sum()) * 2, X, MASK)
+call("list_pop", on_list(lambda a: (a.pop(), a.pop(1), a.pop(-2), p.concat(a))), X)
+call("list_pop_in_loop", on_list(pop_in_loop), X, i64(3))
+call("list_slice", on_list(lambda a, i: [p.concat(b) for b in (a[1:], a[:-1], a[-3:2], a[i:9])]),
+     X, i64(2))
+call("frobenius_norm", lambda x: (p.linalg.norm(x, "fro", [1, 2]),
+                                  p.linalg.norm(x, "fro", [0, 1], True)), f(2, 3, 2))

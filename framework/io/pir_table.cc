@@ -123,6 +123,12 @@ matrix_nms : BBoxes Scores : Out Index RoisNum
 generate_proposals>generate_proposals_v2 : Scores BboxDeltas ImShape Anchors Variances : RpnRois RpnRoiProbs RpnRoisNum : pre_nms_top_n>pre_nms_topN post_nms_top_n>post_nms_topN
 distribute_fpn_proposals : FpnRois RoisNum : MultiFpnRois MultiLevelRoIsNum RestoreIndex
 quantize_linear dequantize_linear : X Scale ZeroPoint - - : Y
+cross_entropy_with_softmax>softmax_with_cross_entropy : Logits Label : Softmax Loss
+sigmoid_cross_entropy_with_logits : X Label pos_weight
+bce_loss : X Label
+kldiv_loss : X Target : Loss
+huber_loss : X Y : Out Residual
+nll_loss : X Label Weight
 create_array :
 array_length>lod_array_length : X
 array_read>read_from_array slice_array_dense : X I

@@ -34,7 +34,8 @@ constexpr Rule kRules[] = {
      kGradientSlots},
     {Rule::Kind::kLogits,
      "sigmoid_cross_entropy_with_logits",
-     "The binary cross entropy of sigmoid(X).",
+     "The binary cross entropy of sigmoid(X). pos_weight scales its term "
+     "softplus(-X), or softplus(-abs(X)) before Paddle 3.",
      "Label",
      {},
      kGradientSlots},
@@ -46,7 +47,8 @@ constexpr Rule kRules[] = {
      {"Loss@GRAD", "Predicted@GRAD"}},
     {Rule::Kind::kDivergence,
      "kldiv_loss",
-     "Target (log(Target) - X), reduced.",
+     "Target (log(Target) - X), reduced. With log_target, Target is given as "
+     "its logarithm.",
      "Target",
      {"X", "Loss"},
      {"Loss@GRAD", "X@GRAD"}}};
@@ -58,31 +60,41 @@ struct ElementLoss {
   const Rule* rule = nullptr;
   Input x;
   Input target;
+  Input pos_weight;
   Output out;
   Reduction reduction = Reduction::kNone;
   double epsilon = 1e-4;
   int64_t ignore_index = -100;
   bool normalize = false;
+  bool log_target = false;
   bool scalar = false;
+  // Paddle 2 applies pos_weight to softplus(-|x|), and Paddle 3 to
+  // softplus(-x).
+  bool weighs_magnitude = false;
 
   void Describe(Schema& s) {
     s.In(rule->slots.from, x);
     s.In(rule->target, target);
     s.Out(rule->slots.to, out);
     if (rule->kind == Kind::kLog) s.Attr("epsilon", epsilon);
-    if (rule->kind == Kind::kDivergence)
+    if (rule->kind == Kind::kDivergence) {
       s.Choice("reduction", reduction, {"mean", "batchmean", "sum", "none"});
+      s.Attr("log_target", log_target);
+    }
     if (rule->kind != Kind::kLogits) return;
+    s.In("pos_weight", pos_weight).Optional();
     s.Attr("ignore_index", ignore_index);
     s.Attr("normalize", normalize);
   }
   void Bind(BindContext& c) {
     scalar = c.DeclaresScalar(rule->slots.to);
-    Require(!c.desc().Attr("log_target", false), "log_target is not supported");
+    weighs_magnitude = c.IsOlderThan(3, 0);
   }
   void Infer(InferContext& c) const {
     Require(c[x].shape() == c[target].shape(), rule->target,
             " must have shape ", c[x].shape(), ", not ", c[target].shape());
+    Require(!pos_weight || c[pos_weight].shape() == c[x].shape(),
+            "pos_weight must have shape ", c[x].shape());
     c.Set(out, c[x].dtype(),
           reduction == Reduction::kNone ? c[x].shape()
           : scalar                      ? Shape()
@@ -106,6 +118,7 @@ struct ElementLoss {
       case Kind::kLog:
         return (t - 1) * std::log(1 - v + epsilon) - t * std::log(v + epsilon);
       default:
+        if (log_target) return std::exp(t) * (t - v);
         return t <= 0 ? 0 : t * (std::log(t) - v);
     }
   }
@@ -118,8 +131,13 @@ struct ElementLoss {
       case Kind::kLog:
         return (1 - t) / (1 - v + epsilon) - t / (v + epsilon);
       default:
+        if (log_target) return -std::exp(t);
         return t <= 0 ? 0 : -t;
     }
+  }
+  // pos_weight adds (weight - 1) softplus(WeightedSign(v) v) to the loss.
+  double WeightedSign(double v) const {
+    return weighs_magnitude && v < 0 ? 1 : -1;
   }
   // Calls term(element of X, element of the loss, value, target, factor).
   template <class T, class Term>
@@ -143,11 +161,15 @@ struct ElementLoss {
   void Run(KernelContext& c) const {
     T* loss = Zeroed<T>(c, out);
     double total = 0;
-    ForEachTerm<T>(c, [&](int64_t /*from*/, int64_t to, double v, double t,
-                          double factor) {
-      total = (reduction == Reduction::kNone ? 0 : total) + Loss(v, t) * factor;
-      loss[to] = static_cast<T>(total);
-    });
+    ForEachTerm<T>(
+        c, [&](int64_t from, int64_t to, double v, double t, double factor) {
+          double term = Loss(v, t);
+          if (pos_weight)
+            term += (c.Read<T>(pos_weight)[from] - 1) *
+                    Softplus(WeightedSign(v) * v, 1, 40);
+          total = (reduction == Reduction::kNone ? 0 : total) + term * factor;
+          loss[to] = static_cast<T>(total);
+        });
   }
 };
 
@@ -157,11 +179,15 @@ struct ElementLossGrad : GradOf<ElementLoss> {
   template <class T>
   void Run(KernelContext& c) const {
     T* grad = Zeroed<T>(c, x_grad);
-    ForEachTerm<T>(
-        c, [&](int64_t from, int64_t to, double v, double t, double factor) {
-          grad[from] =
-              static_cast<T>(c.Read<T>(out_grad)[to] * Slope(v, t) * factor);
-        });
+    ForEachTerm<T>(c, [&](int64_t from, int64_t to, double v, double t,
+                          double factor) {
+      double slope = Slope(v, t);
+      if (pos_weight) {
+        const double sign = WeightedSign(v);
+        slope += (c.Read<T>(pos_weight)[from] - 1) * sign * Sigmoid(sign * v);
+      }
+      grad[from] = static_cast<T>(c.Read<T>(out_grad)[to] * slope * factor);
+    });
   }
 };
 

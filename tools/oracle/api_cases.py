@@ -169,3 +169,17 @@ call("list_slice", on_list(lambda a, i: [p.concat(b) for b in (a[1:], a[:-1], a[
      X, i64(2))
 call("frobenius_norm", lambda x: (p.linalg.norm(x, "fro", [1, 2]),
                                   p.linalg.norm(x, "fro", [0, 1], True)), f(2, 3, 2))
+
+CHANCES, LABELS = f(2, 3, low=0.1, high=0.9), i64(2, 0)
+call("cross_entropy", lambda x, y, soft: (
+    F.cross_entropy(x, y), F.cross_entropy(x, y, ignore_index=2, reduction="none"),
+    F.cross_entropy(x, soft, soft_label=True), F.cross_entropy(soft, y, use_softmax=False),
+    F.softmax_with_cross_entropy(x, y[:, None], return_softmax=True)), X, LABELS, CHANCES)
+call("binary_cross_entropy", lambda x, y: (
+    F.binary_cross_entropy(F.sigmoid(x), y), F.binary_cross_entropy_with_logits(x, y),
+    F.binary_cross_entropy_with_logits(x, y, reduction="none", pos_weight=y[0])), X, CHANCES)
+call("kl_div", lambda x, y: [F.kl_div(x, y, r) for r in ("mean", "batchmean", "none")], X, CHANCES)
+call("kl_div_of_logs", lambda x, y: F.kl_div(x, y, "none", log_target=True), X, f(2, 3))
+each(F, "smooth_l1_loss", X, CHANCES, reduction="none", delta=2.0)
+call("nll_loss", lambda x, y, w: (F.nll_loss(x, y), F.nll_loss(x, y, w),
+                                  F.nll_loss(x, y, w, 2, "none")), X, LABELS, f(3, low=0.5))

@@ -45,7 +45,20 @@ frobenius_norm : X @dim
 fmax>elementwise_fmax fmin>elementwise_fmin : X Y
 diagonal diag_embed trace : Input
 einsum : Operands
-unfold : X : Y
+unfold fold : X : Y
+cumprod temporal_shift diag>diag_v2 : X
+affine_grid : Theta @output_shape : Output
+addmm : Input X Y : : alpha>Alpha beta>Beta
+mv : X Vec
+inverse : Input : Output
+lerp : X Y Weight
+searchsorted : SortedSequence Values
+kthvalue : X : Out Indices
+index_add : X Index AddValue
+isclose : Input Other Rtol Atol
+equal_all : X Y
+crop>crop_tensor : X @shape @offsets
+print : In
 unique : X : Out Indices Index Counts
 repeat_interleave repeat_interleave_with_tensor_index>repeat_interleave : X RepeatsTensor : : repeats>Repeats axis>dim
 put_along_axis : Input Index Value : Result : axis>Axis reduce>Reduce include_self>Include_self

@@ -183,3 +183,33 @@ call("kl_div_of_logs", lambda x, y: F.kl_div(x, y, "none", log_target=True), X, 
 each(F, "smooth_l1_loss", X, CHANCES, reduction="none", delta=2.0)
 call("nll_loss", lambda x, y, w: (F.nll_loss(x, y), F.nll_loss(x, y, w),
                                   F.nll_loss(x, y, w, 2, "none")), X, LABELS, f(3, low=0.5))
+
+call("affine_grid", lambda m: (F.affine_grid(m, [2, 1, 2, 3]),
+                               F.affine_grid(m, p.shape(m[:, None]), False)), f(2, 2, 3))
+call("affine_grid_3d", lambda m: [F.affine_grid(m, [1, 1, 2, 3, 4], a) for a in (True, False)],
+     f(1, 3, 4))
+call("temporal_shift", lambda x: (F.temporal_shift(x, 3),
+                                  F.temporal_shift(x, 2, 0.4, data_format="NHWC")), f(6, 7, 1, 3))
+each(F, "fold", f(2, 8, 9), output_sizes=[4, 5], kernel_sizes=2, strides=[2, 1], paddings=[1, 0],
+     dilations=[1, 2])
+call("cumprod", lambda x: (p.cumprod(x, 0), p.cumprod(x, -1)), X)
+call("cumprod_exclusive", lambda x: [p._C_ops.cumprod(x, 1, True, r) for r in (False, True)], X)
+call("diag", lambda x: (p.diag(x), p.diag(x, 2), p.diag(x, -1), p.diag(x[0], -1, 5)), X)
+call("addmm", lambda x, y, b: (p.addmm(b, x, y, 0.5, 2.0), p.addmm(x[:, :1], x, y)),
+     X, f(3, 4), f(4))
+each(p, "mv", X, f(3))
+each(p, "inverse", of([[[0, 2, 1], [1, 0, 3], [4, 1, 0]], [[2, 0, 0], [0, 0, 1], [1, 4, 0]]]))
+call("lerp", lambda x, y: (p.lerp(x, y, 0.25), p.lerp(y, x, x)), X, f(3))
+call("searchsorted", lambda s, v: (p.searchsorted(s, v), p.searchsorted(s[0], v, True, True),
+                                   p.bucketize(v, s[1].astype("int64"))),
+     of([[1, 2, 2, 4], [0, 3, 5, 7]]), of([[2, 0, 9], [3.5, 3, 7]]))
+call("kthvalue", lambda x: (p.kthvalue(x, 2), p.kthvalue(x, 1, 0, True), p.kthvalue(x[0], 3)), X)
+call("index_add", lambda x, i, v: p.index_add(x, i, 1, v), X, i64(2, 0, 2, 2), f(2, 4))
+call("isclose", lambda a, b: (p.isclose(a, b), p.isclose(a, b, 0.1, 0.01, True)),
+     of([1, 1, 1, 0, "nan", "inf", "inf", 1]),
+     of([1.000001, 1.1, 2, 0.005, "nan", "inf", 1, "inf"]))
+call("equal_all", lambda x, z: (p.equal_all(x, x + 0), p.equal_all(x, x.abs()),
+                                p.equal_all(x, x[:1]), p.equal_all(z, z * 2)), X, of([1e-9]))
+call("crop", lambda x, at: (p.crop(x, [1, 2], [1, 1]), p.crop(x, [-1, -1], at),
+                            p.crop(x, at + 1)), X, i32(0, 1))
+call("print", lambda x: p.static.Print(x, message="x") + 1, X)

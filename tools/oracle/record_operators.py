@@ -11,6 +11,7 @@ import numpy as np
 import paddle
 import tensor_cases  # noqa: F401
 import training_cases  # noqa: F401
+import utility_cases  # noqa: F401
 from case import CASES, Case, Data
 from fixtures import in_child, line, plain, to_json
 

@@ -1,0 +1,130 @@
+// Whether two tensors agree.
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <system_error>
+
+#include "paddle_ops/framework/op.h"
+
+namespace paddle_ops {
+namespace {
+
+// Paddle 2 saves a tolerance as text.
+double ParseTolerance(const std::string& text) {
+  double value = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  Require(error == std::errc() && stop == end, "the tolerance '", text,
+          "' is not a number");
+  return value;
+}
+
+struct IsClose {
+  Input x;
+  Input y;
+  Input rtol_tensor;
+  Input atol_tensor;
+  Output out;
+  std::string rtol_text = "1e-5";
+  std::string atol_text = "1e-8";
+  bool equal_nan = false;
+  double rtol = 0;
+  double atol = 0;
+
+  void Describe(Schema& s) {
+    s.In("Input", x);
+    s.In("Other", y);
+    s.In("Rtol", rtol_tensor).Optional();
+    s.In("Atol", atol_tensor).Optional();
+    s.Out("Out", out);
+    s.Attr("rtol", rtol_text);
+    s.Attr("atol", atol_text);
+    s.Attr("equal_nan", equal_nan);
+  }
+  void Bind(BindContext& c) {
+    Require(!c.TakeTensorAttr("rtol") && !c.TakeTensorAttr("atol"),
+            "a tolerance that is a tensor must be in Rtol or Atol");
+    rtol = ParseTolerance(rtol_text);
+    atol = ParseTolerance(atol_text);
+  }
+  void Infer(InferContext& c) const {
+    c.RequireSameDType(x, y);
+    Require(c[x].shape() == c[y].shape(), "Other must have shape ",
+            c[x].shape(), ", not ", c[y].shape());
+    for (const Input tolerance : {rtol_tensor, atol_tensor})
+      Require(!tolerance || c[tolerance].numel() == 1,
+              "a tolerance must be one number");
+    c.Set(out, DType::kBool, c[x].shape(), x);
+  }
+  template <class T>
+  void Run(KernelContext& c) const {
+    const double relative =
+        rtol_tensor ? c.Values<double>(rtol_tensor)[0] : rtol;
+    const double absolute =
+        atol_tensor ? c.Values<double>(atol_tensor)[0] : atol;
+    const T* in = c.Read<T>(x);
+    std::transform(in, in + c[x].numel(), c.Read<T>(y), c.Write<bool>(out),
+                   [&](double a, double b) {
+                     if (std::isnan(a) || std::isnan(b))
+                       return equal_nan && std::isnan(a) && std::isnan(b);
+                     // As in Paddle, an infinite b has an infinite tolerance.
+                     return a == b || std::abs(a - b) <=
+                                          absolute + relative * std::abs(b);
+                   });
+  }
+};
+
+struct EqualAll {
+  Input x;
+  Input y;
+  Output out;
+  bool scalar = false;
+  double tolerance = 0;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.In("Y", y);
+    s.Out("Out", out);
+  }
+  void Bind(BindContext& c) {
+    scalar = c.DeclaresScalar("Out");
+    tolerance = c.IsOlderThan(3, 0) ? 1e-8 : 0;
+  }
+  void Infer(InferContext& c) const {
+    c.RequireSameDType(x, y);
+    c.Set(out, DType::kBool, scalar ? Shape() : Shape{1});
+  }
+  template <class T>
+  void Run(KernelContext& c) const {
+    const T* in = c.Read<T>(x);
+    *c.Write<bool>(out) =
+        c[x].shape() == c[y].shape() &&
+        std::equal(in, in + c[x].numel(), c.Read<T>(y), [&](T a, T b) {
+          if constexpr (kIsFloat<T>) {
+            return a == b || std::abs(a - b) < tolerance;
+          } else {
+            return a == b;
+          }
+        });
+  }
+};
+
+}  // namespace
+
+void RegisterCloseness(OpRegistry& r) {
+  r.Add(OpDef<IsClose>("isclose",
+                       "Whether each element of Input is within atol + rtol "
+                       "abs(Other) of Other.")
+            .Kernels(kFloats)
+            .Gradient(NoGradient));
+  r.Add(OpDef<EqualAll>("equal_all",
+                        "Whether X and Y have the same shape and elements. "
+                        "Before Paddle 3, floats closer than 1e-8 are equal.")
+            .Kernels(Types<bool, int32_t, int64_t, float, double>())
+            .Gradient(NoGradient));
+}
+
+}  // namespace paddle_ops

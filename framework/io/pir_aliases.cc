@@ -8,6 +8,7 @@
 namespace paddle_ops::pir {
 
 int OverwrittenOperand(std::string_view name) {
+  if (name == "array_pop") return 0;
   if (!name.ends_with('_') || name == "batch_norm_" || name == "rnn_" ||
       IsDetach(name))
     return -1;

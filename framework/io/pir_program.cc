@@ -322,8 +322,7 @@ class Lowering {
         desc.inputs[port.name] = names;
       }
     }
-    // array_pop changes its array, though its name has no underscore.
-    const int overwritten = name == "array_pop" ? 0 : OverwrittenOperand(name);
+    const int overwritten = pir::OverwrittenOperand(name);
     for (size_t i = 0; i < ListAt(op, "O").size(); ++i) {
       const Json& result = op.at("O").at(i);
       const Strings names = i == 0 && overwritten >= 0

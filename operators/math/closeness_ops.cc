@@ -91,7 +91,7 @@ struct EqualAll {
   }
   void Bind(BindContext& c) {
     scalar = c.DeclaresScalar("Out");
-    tolerance = c.IsOlderThan(3, 0) ? 1e-8 : 0;
+    tolerance = c.IsOlderThan(3, 1) ? 1e-8 : 0;
   }
   void Infer(InferContext& c) const {
     c.RequireSameDType(x, y);

@@ -38,6 +38,11 @@ void AddEdgeCases(std::vector<OpCase>& cases) {
                              {"Y", {Zeros({2})}}};
   add({"equal", close, {}, {{"Out", {flags({1, 0})}}}}, 3'000'000);
   add({"equal", close, {}, {{"Out", {flags({0, 0})}}}}, 3'001'000);
+  add({"equal_all",
+       {{"X", {Floats({1}, {9e-9F})}}, {"Y", {Zeros({1})}}},
+       {},
+       {{"Out", {flags({1})}}}},
+      3'000'000);
   add({"not_equal", close, {}, {{"Out", {flags({0, 1})}}}}, 3'000'000);
 
   const TensorSlots ramp = {{"X", {Floats({1, 1, 6}, {0, 1, 2, 3, 4, 5})}}};

@@ -93,8 +93,11 @@ void TaskGroup::Run(std::optional<std::chrono::duration<double>> timeout,
 }
 
 void TaskGroup::Cancel() {
-  Stop(std::make_exception_ptr(
-      Error(ErrorCode::kCancelled, "the run was cancelled")));
+  // No copy outlives the call: ThreadSanitizer cannot see that copies share
+  // their text safely.
+  std::exception_ptr error = std::make_exception_ptr(
+      Error(ErrorCode::kCancelled, "the run was cancelled"));
+  Stop(std::move(error));
 }
 
 size_t TaskGroup::ReleaseMemory() {

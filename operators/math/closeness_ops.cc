@@ -122,7 +122,7 @@ void RegisterCloseness(OpRegistry& r) {
             .Gradient(NoGradient));
   r.Add(OpDef<EqualAll>("equal_all",
                         "Whether X and Y have the same shape and elements. "
-                        "Before Paddle 3, floats closer than 1e-8 are equal.")
+                        "Before 3.1, floats closer than 1e-8 are equal.")
             .Kernels(Types<bool, int32_t, int64_t, float, double>())
             .Gradient(NoGradient));
 }

@@ -5,7 +5,7 @@ import itertools
 import random
 import tempfile
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 import numpy as np
 from models import MODELS, check_agreement
@@ -14,6 +14,8 @@ from workers import OURS, PEERS, Worker
 Shape = tuple[int, int, int, int]
 DETECTOR, RECOGNISER = "ppocr_v3_det", "ppocr_v4_rec"
 STREAM_LENGTH = 200
+# On a shared machine, the median of five turns moves by a third from run to run.
+GROWTH_TURNS = 31
 
 
 def stream_sizes() -> dict[str, list[Shape]]:
@@ -60,14 +62,15 @@ def new_size_cost(name: str, shapes: list[Shape], threads: int, work: Path) -> f
 
 def growth(name: str, shapes: tuple[Shape, Shape], threads: int, work: Path) -> str:
     workers = [Worker(OURS, MODELS / name, threads) for _ in shapes]
-    turns = [
-        [w.ask(3, inputs=save_input(s, work)) for w, s in zip(workers, shapes, strict=True)]
-        for _ in range(5)
-    ]
+    # Inputs are read once, since the worker's own reading would count as memory.
+    for worker, shape in zip(workers, shapes, strict=True):
+        worker.ask(1, inputs=save_input(shape, work))
+    turns = [[worker.ask(3, inputs={}) for worker in workers] for _ in range(GROWTH_TURNS)]
     for worker in workers:
         worker.close()
-    time = median(min(large["times_ms"]) / min(small["times_ms"]) for small, large in turns)
-    return f"{time:.1f} | {turns[-1][1]['memory_mb'] / turns[-1][0]['memory_mb']:.1f}"
+    low, time, high = quantiles(min(big["times_ms"]) / min(one["times_ms"]) for one, big in turns)
+    memory = turns[-1][1]["memory_mb"] / turns[-1][0]["memory_mb"]
+    return f"{time:.1f} ({low:.1f} to {high:.1f}) | {memory:.1f}"
 
 
 def main() -> None:

@@ -65,7 +65,9 @@ def row(name: str, threads: int, folder: Path, pythons: list[str], turns: int) -
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=list(training_nets.NETS))
+    parser.add_argument(
+        "names", nargs="*", default=["small_cnn", "mobilenet_v1", "mobilenet_v3_small"]
+    )
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--turns", type=int, default=3)
     parser.add_argument("--newest", required=True, help="a Python that has Paddle 3")

@@ -62,16 +62,16 @@ def gradient_error(build: Callable[[Any], Any], shape: tuple[int, ...], work: Pa
     return max(error(np.load(work / f"{i}.npy"), value) for i, value in enumerate(want))
 
 
-def loss_errors(work: Path) -> dict[str, float]:
-    training = Training("small_cnn")
+def loss_error(net: str, dtype: str, work: Path) -> float:
+    """The worse of our own backward pass and Paddle's saved training program."""
+    training = Training(net, dtype)
     training.save(work)
     want = training.run(50)["losses"]
-    errors = {}
-    for name, mode in (("our backward pass", []), ("Paddle's saved program", ["saved"])):
-        command = [str(RUNNER.with_name("train_worker")), str(work), "2", *mode]
-        got = json.loads(subprocess.check_output(command, input="50", text=True))["losses"]
-        errors[f"Losses of 50 steps, by {name}"] = float(np.max(np.abs(np.array(got) - want)))
-    return errors
+    command = [str(RUNNER.with_name("train_worker")), str(work), "2"]
+    replies = (
+        subprocess.check_output(command + mode, input="50", text=True) for mode in ([], ["saved"])
+    )
+    return max(float(np.max(np.abs(np.subtract(json.loads(r)["losses"], want)))) for r in replies)
 
 
 def result_error(program: Path, name: str, shape: tuple[int, ...]) -> float:
@@ -107,7 +107,12 @@ def main() -> None:
         nets = {"a CNN": (cnn, (4, 3, 32, 32)), "an encoder": (encoder, (2, 7, 32))}
         for name, (build, shape) in (nets | {"a loop": (loop, (3, 8))}).items():
             errors[f"All gradients of {name}"] = gradient_error(build, shape, work)
-        errors |= loss_errors(work)
+        for net, dtype in (
+            ("smooth_cnn", "float32"),
+            ("small_cnn", "float32"),
+            ("small_cnn", "float64"),
+        ):
+            errors[f"Losses of 50 steps of `{net}` in {dtype}"] = loss_error(net, dtype, work)
     print("| Compared | Largest error |\n|---|---|")
     for name, value in errors.items():
         print(f"| {name} | {value:.0e} |")

@@ -14,10 +14,13 @@ from paddle import nn
 BATCHES = 5
 
 
-def small_cnn() -> Any:
+def small_cnn(smooth: bool = False) -> Any:
+    """If smooth, it has no kink at which rounding could send a gradient another way."""
+
     def stage(inputs: int, outputs: int) -> list[Any]:
         conv = nn.Conv2D(inputs, outputs, 3, padding=1)
-        return [conv, nn.BatchNorm2D(outputs), nn.ReLU(), nn.MaxPool2D(2)]
+        rest = [nn.Swish(), nn.AvgPool2D(2)] if smooth else [nn.ReLU(), nn.MaxPool2D(2)]
+        return [conv, nn.BatchNorm2D(outputs), *rest]
 
     head = [nn.Flatten(), nn.Linear(1024, 10)]
     return nn.Sequential(*stage(3, 16), *stage(16, 32), *stage(32, 64), *head)
@@ -26,6 +29,7 @@ def small_cnn() -> Any:
 # Each has its batch's shape.
 NETS: dict[str, tuple[Callable[[], Any], tuple[int, ...]]] = {
     "small_cnn": (small_cnn, (32, 3, 32, 32)),
+    "smooth_cnn": (lambda: small_cnn(smooth=True), (32, 3, 32, 32)),
     "mobilenet_v1": (lambda: paddle.vision.models.mobilenet_v1(num_classes=10), (8, 3, 224, 224)),
     "mobilenet_v3_small": (
         lambda: paddle.vision.models.mobilenet_v3_small(num_classes=10),
@@ -35,8 +39,9 @@ NETS: dict[str, tuple[Callable[[], Any], tuple[int, ...]]] = {
 
 
 class Training:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, dtype: str = "float32") -> None:
         paddle.enable_static()
+        paddle.set_default_dtype(dtype)
         paddle.seed(1)
         build, shape = NETS[name]
         self.main, self.startup = paddle.static.Program(), paddle.static.Program()
@@ -51,7 +56,7 @@ class Training:
         random = np.random.default_rng(0)
         self.batches: list[dict[str, Any]] = [
             {
-                "x": random.standard_normal(shape, np.float32),
+                "x": random.standard_normal(shape, np.float32).astype(dtype),
                 "label": random.integers(0, 10, shape[0]),
             }
             for _ in range(BATCHES)

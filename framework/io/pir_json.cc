@@ -30,6 +30,13 @@ DType ReadElementType(const Json& type) {
   return kUndefined;
 }
 
+Ints ReadIntegers(const Json& list) {
+  Ints values;
+  for (const Json& item : list.get_ref<const Json::array_t&>())
+    values.push_back(ReadInteger(item));
+  return values;
+}
+
 Attribute ReadNumber(const Json& number) {
   if (number.is_boolean()) return number.get<bool>();
   if (number.is_number_integer()) return number.get<int64_t>();
@@ -53,7 +60,7 @@ std::optional<Attribute> ReadValue(const Json& value, bool in_array) {
   if (kind == "a_f64") return data.get<double>();
   if (kind == "a_str" || kind == "a_tensorname" || kind == "a_layout")
     return data.get<std::string>();
-  if (kind == "a_intarray") return data.get<Ints>();
+  if (kind == "a_intarray") return ReadIntegers(data);
   if (kind == "a_scalar" && data.size() == 2) return ReadNumber(data.at(1));
   if (kind == "a_dtype") {
     const auto name = data.get<std::string>();
@@ -97,7 +104,7 @@ VarDesc ReadType(const Json& type) {
   if (kind == "t_dense_tensor_array") var.kind = VarKind::kTensorArray;
   if (var.kind == VarKind::kRaw) return var;
   var.dtype = ReadElementType(type.at("D").at(0));
-  var.dims = type.at("D").at(1).get<Ints>();
+  var.dims = ReadIntegers(type.at("D").at(1));
   return var;
 }
 
@@ -122,7 +129,13 @@ bool StopsGradient(const Json& op) {
   return false;
 }
 
-int64_t IdOf(const Json& value) { return value.at("%").get<int64_t>(); }
+int64_t ReadInteger(const Json& number) {
+  Require(number.is_number_integer(),
+          "its JSON is damaged: an integer is expected");
+  return number.get<int64_t>();
+}
+
+int64_t IdOf(const Json& value) { return ReadInteger(value.at("%")); }
 
 const Json& ListAt(const Json& object, const char* key) {
   static const Json none = Json::array();

@@ -22,6 +22,8 @@ AttrMap ReadAttributes(const Json& op);
 // Whether its first result is marked so.
 bool StopsGradient(const Json& op);
 
+// Throws for a real number, which a plain conversion could overflow on.
+int64_t ReadInteger(const Json& number);
 int64_t IdOf(const Json& value);
 // Empty if the key is missing.
 const Json& ListAt(const Json& object, const char* key);

@@ -157,7 +157,7 @@ class Lowering {
     Strings state = DefineResults(op, block);
     const Json& source = BlockOf(op.at("regions").at(0));
     for (size_t i = 0; i < source.at("args").size(); ++i) {
-      values_[source.at("args").at(i).at("#").get<int64_t>()] =
+      values_[pir::ReadInteger(source.at("args").at(i).at("#"))] =
           NamesOf(op.at("O").at(i));
     }
     state.insert(state.begin(), Declare(block, {.dtype = DType::kBool}));
@@ -385,7 +385,8 @@ Program ParsePirProgram(const std::string& text) {
         file.at("base_code").value("magic", "") != "pir") {
       Fail(ErrorCode::kBadFile, "it is JSON, but not a Paddle program");
     }
-    const auto version = file.at("base_code").at("version").get<int64_t>();
+    const int64_t version =
+        pir::ReadInteger(file.at("base_code").at("version"));
     if (version > kNewestVersion)
       Fail(ErrorCode::kUnsupported, "PIR version ", version, " is newer than ",
            kNewestVersion, ", the last that is known");

@@ -96,6 +96,9 @@ TEST(Pir, NamesWhatItCannotRead) {
   EXPECT_TRUE(Throws(
       [] { ParseProgram(PirProgram(R"({"#":"1.relu","I":[{"%":7}]})")); },
       {"value 7"}));
+  EXPECT_TRUE(Throws(
+      [] { ParseProgram(PirProgram(R"({"#":"1.relu","I":[{"%":3e75}]})")); },
+      {"an integer is expected"}));
   EXPECT_TRUE(
       Throws([] { Executor(ParseProgram(PirProgram(R"({"#":"1.novel"})"))); },
              {"pd_op.novel"}));

@@ -1,9 +1,11 @@
 // Vectors run along channels. A tile is several neighbouring outputs of one
 // line, so that each input vector is loaded once for all the taps that use it.
+// It moves down a strip of lines, whose inputs overlap in the first cache.
 
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <span>
 
 #include "paddle_ops/operators/compute/conv2d.h"
 #include "paddle_ops/operators/compute/denormals.h"
@@ -20,46 +22,53 @@ HWY_BEFORE_NAMESPACE();
 namespace paddle_ops::compute::HWY_NAMESPACE {
 namespace {
 
-constexpr int kPixels = 8;
+constexpr int64_t kStripLines = 4;
+constexpr bool kMasksAreFree = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3;
+
+// What the lines of a strip share.
+struct Layer {
+  ConvAxis x;
+  int64_t channels;
+  int64_t in_row_step;
+  const float* bias;
+  Activation activation;
+};
 
 struct Line {
-  const ConvAxis& x;
-  int64_t channels;
   // The first filter row that falls inside the image, and its input line.
   const float* in;
   const float* weights;  // [tap][channels in whole lines]
   int64_t filter_rows;
-  int64_t in_row_step;
-  const Epilogue& epilogue;  // The addend points at this line.
+  const float* addend;
   float* out;
 };
 
 // kKernel 0 takes any kernel, stride and dilation. Without kEdge, the tile and
-// all that it reads are inside the image, and its vector is whole.
-template <int kKernel, int kStride, bool kEdge>
-HWY_INLINE void Tile(const Line& line, int64_t first, int64_t channel) {
-  const int64_t channels = line.channels;
+// all that it reads are inside the image. Without kPart, its vector is whole.
+template <int kKernel, int kStride, int kPixels, bool kEdge, bool kPart>
+HWY_INLINE void Tile(const Layer& layer, const Line& line, int64_t first,
+                     int64_t channel) {
+  const int64_t channels = layer.channels;
   const int64_t tap_step = WholeLines(channels);
-  const int64_t left = first * line.x.stride - line.x.pad;
-  const auto width = static_cast<uint64_t>(line.x.in);
-  const LeadingLanes lanes(kEdge ? HWY_MIN(channels - channel, kLanes)
+  const int64_t left = first * layer.x.stride - layer.x.pad;
+  const auto width = static_cast<uint64_t>(layer.x.in);
+  const LeadingLanes lanes(kPart ? HWY_MIN(channels - channel, kLanes)
                                  : kLanes);
-  const Floats bias = line.epilogue.bias != nullptr
-                          ? lanes.Load(line.epilogue.bias + channel)
-                          : Zeros();
+  const Floats bias =
+      layer.bias != nullptr ? lanes.Load(layer.bias + channel) : Zeros();
   Floats sums[kPixels];
   PADDLE_OPS_UNROLL
   for (auto& sum : sums) sum = bias;
 
   const float* weights = line.weights + channel;
   for (int64_t row = 0; row < line.filter_rows; ++row) {
-    const float* in = line.in + row * line.in_row_step + channel;
+    const float* in = line.in + row * layer.in_row_step + channel;
     if constexpr (kKernel == 0) {
-      for (int64_t k = 0; k < line.x.kernel; ++k, weights += tap_step) {
+      for (int64_t k = 0; k < layer.x.kernel; ++k, weights += tap_step) {
         const Floats weight = LoadAll(weights);
-        int64_t column = left + k * line.x.dilation;
+        int64_t column = left + k * layer.x.dilation;
         PADDLE_OPS_UNROLL
-        for (int p = 0; p < kPixels; ++p, column += line.x.stride) {
+        for (int p = 0; p < kPixels; ++p, column += layer.x.stride) {
           if (!kEdge || static_cast<uint64_t>(column) < width)
             sums[p] =
                 hn::MulAdd(lanes.Load(in + column * channels), weight, sums[p]);
@@ -87,17 +96,17 @@ HWY_INLINE void Tile(const Line& line, int64_t first, int64_t channel) {
     }
   }
 
-  const int64_t pixels = kEdge ? line.x.out - first : kPixels;
-  if (line.epilogue.addend != nullptr) {
+  const int64_t pixels = kEdge ? layer.x.out - first : kPixels;
+  if (line.addend != nullptr) {
     PADDLE_OPS_UNROLL
     for (int p = 0; p < kPixels; ++p) {
       if (p < pixels)
         sums[p] =
-            hn::Add(sums[p], lanes.Load(line.epilogue.addend +
-                                        (first + p) * channels + channel));
+            hn::Add(sums[p],
+                    lanes.Load(line.addend + (first + p) * channels + channel));
     }
   }
-  ActivatePiecewise(line.epilogue.activation, sums);
+  ActivatePiecewise(layer.activation, sums);
   float* out = line.out + first * channels + channel;
   PADDLE_OPS_UNROLL
   for (int p = 0; p < kPixels; ++p) {
@@ -105,58 +114,83 @@ HWY_INLINE void Tile(const Line& line, int64_t first, int64_t channel) {
   }
 }
 
-template <int kKernel, int kStride>
-HWY_NOINLINE void WalkLine(const Line& shared) {
+template <int kKernel, int kStride, int kPixels = 8>
+HWY_NOINLINE void WalkStrip(const Layer& shared, std::span<const Line> lines) {
   // A private copy, which the compiler knows that no store changes.
-  const ConvAxis x = shared.x;
-  const Epilogue epilogue = shared.epilogue;
-  const Line line{x,
-                  shared.channels,
-                  shared.in,
-                  shared.weights,
-                  shared.filter_rows,
-                  shared.in_row_step,
-                  epilogue,
-                  shared.out};
+  const Layer layer = shared;
+  const ConvAxis& x = layer.x;
   for (int64_t first = 0; first < x.out; first += kPixels) {
     const int64_t left = first * x.stride - x.pad;
     const bool inside = left >= 0 && left + x.Reach(kPixels) <= x.in &&
                         first + kPixels <= x.out;
     int64_t channel = 0;
-    for (; inside && channel + kLanes <= line.channels; channel += kLanes)
-      Tile<kKernel, kStride, false>(line, first, channel);
-    for (; channel < line.channels; channel += kLanes)
-      Tile<kKernel, kStride, true>(line, first, channel);
+    for (; inside && channel + kLanes <= layer.channels; channel += kLanes) {
+      for (const Line& line : lines)
+        Tile<kKernel, kStride, kPixels, false, false>(layer, line, first,
+                                                      channel);
+    }
+    for (; !kMasksAreFree && channel + kLanes <= layer.channels;
+         channel += kLanes) {
+      for (const Line& line : lines)
+        Tile<kKernel, kStride, kPixels, true, false>(layer, line, first,
+                                                     channel);
+    }
+    for (; channel < layer.channels; channel += kLanes) {
+      for (const Line& line : lines)
+        Tile<kKernel, kStride, kPixels, true, true>(layer, line, first,
+                                                    channel);
+    }
   }
 }
 
-void DepthwiseLine(const ConvShape& shape, const float* image,
-                   const float* weights, int64_t row, const Epilogue& epilogue,
-                   float* out) {
+// Output lines are counted through the whole batch.
+Line LineAt(const ConvShape& shape, const float* in, const float* weights,
+            const float* addend, float* out, int64_t index) {
   const ConvAxis& y = shape.height;
-  const ConvAxis& x = shape.width;
-  const int64_t top = row * y.stride - y.pad;
+  const int64_t channels = shape.in_channels;
+  const int64_t top = index % y.out * y.stride - y.pad;
   const int64_t first = top < 0 ? CeilDiv(-top, y.dilation) : 0;
   const int64_t last =
       top < y.in ? HWY_MIN(y.kernel, CeilDiv(y.in - top, y.dilation)) : 0;
-  const int64_t line_floats = x.in * shape.in_channels;
-  const bool any = first < last;
-  const Line line{
-      x,
-      shape.in_channels,
-      any ? image + (top + first * y.dilation) * line_floats : image,
-      any ? weights + first * x.kernel * WholeLines(shape.in_channels)
-          : weights,
-      last - first,
-      y.dilation * line_floats,
-      epilogue,
-      out};
-  auto walk = WalkLine<0, 0>;
+  if (first < last) {
+    in += (index / y.out * y.in + top + first * y.dilation) * shape.width.in *
+          channels;
+    weights += first * shape.width.kernel * WholeLines(channels);
+  }
+  const int64_t at = index * shape.width.out * channels;
+  return {in, weights, last - first, addend != nullptr ? addend + at : nullptr,
+          out + at};
+}
+
+void DepthwiseLines(const ConvShape& shape, const float* in,
+                    const float* weights, const Epilogue& epilogue, float* out,
+                    IndexRange range) {
+  const ConvAxis& x = shape.width;
+  const bool in_registers = epilogue.activation.IsPiecewise();
+  const Layer layer{
+      x, shape.in_channels, shape.height.dilation * x.in * shape.in_channels,
+      epilogue.bias, in_registers ? epilogue.activation : Activation()};
+  auto walk = WalkStrip<0, 0>;
   if (x.dilation == 1 && x.stride <= 2 && x.kernel == 3)
-    walk = x.stride == 1 ? WalkLine<3, 1> : WalkLine<3, 2>;
-  if (x.dilation == 1 && x.stride <= 2 && x.kernel == 5)
-    walk = x.stride == 1 ? WalkLine<5, 1> : WalkLine<5, 2>;
-  walk(line);
+    walk = x.stride == 1 ? WalkStrip<3, 1> : WalkStrip<3, 2>;
+  if (x.dilation == 1 && x.stride <= 2 && x.kernel == 5) {
+    // Large kernels come with narrow images, where a ragged tile costs much.
+    if (RoundUp(x.out, 10) < RoundUp(x.out, 8)) {
+      walk = x.stride == 1 ? WalkStrip<5, 1, 10> : WalkStrip<5, 2, 10>;
+    } else {
+      walk = x.stride == 1 ? WalkStrip<5, 1> : WalkStrip<5, 2>;
+    }
+  }
+  Line lines[kStripLines];
+  for (int64_t top = range.begin; top < range.end; top += kStripLines) {
+    const int64_t count = HWY_MIN(kStripLines, range.end - top);
+    for (int64_t i = 0; i < count; ++i)
+      lines[i] = LineAt(shape, in, weights, epilogue.addend, out, top + i);
+    walk(layer, std::span(lines, count));
+    if (!in_registers)
+      Activate(epilogue.activation, lines[0].out, lines[0].out,
+               count * x.out * layer.channels);
+  }
 }
 
 }  // namespace
@@ -166,7 +200,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace paddle_ops::compute {
 
-HWY_EXPORT(DepthwiseLine);
+HWY_EXPORT(DepthwiseLines);
 
 namespace {
 
@@ -194,25 +228,12 @@ class DepthwiseConv2d final : public Conv2d {
            ThreadPool& pool) const override {
     in = AsChannelsLast(shape, in, channels_first, scratch, pool);
     const int64_t line = shape.width.out * shape.out_channels;
-    const bool in_registers = epilogue.activation.IsPiecewise();
     pool.ParallelRanges(
         shape.batch * shape.height.out, 1 + 40'000 / (line * shape.taps()),
         [&](int64_t begin, int64_t end) {
           const FlushDenormals flush;
-          for (int64_t i = begin; i < end; ++i) {
-            const Epilogue own{
-                epilogue.bias,
-                epilogue.addend != nullptr ? epilogue.addend + i * line
-                                           : nullptr,
-                in_registers ? epilogue.activation : Activation()};
-            HWY_DYNAMIC_DISPATCH(DepthwiseLine)
-            (shape,
-             in + i / shape.height.out * shape.in_pixels() * shape.in_channels,
-             weights_.data(), i % shape.height.out, own, out + i * line);
-            if (!in_registers)
-              Activate(epilogue.activation, out + i * line, out + i * line,
-                       line);
-          }
+          HWY_DYNAMIC_DISPATCH(DepthwiseLines)
+          (shape, in, weights_.data(), epilogue, out, {begin, end});
         });
   }
 

@@ -21,10 +21,22 @@ constexpr int TileRows(int vectors) {
   return HWY_MIN(8, kVectorRegisters * 3 / 4 / vectors);
 }
 
+// sum += a * b, in the register that holds `sum`. In a long unrolled loop GCC
+// would move sums about, and AVX2 has no registers to spare for that.
+HWY_INLINE void Accumulate(Floats a, Floats b, Floats& sum) {
+#if HWY_TARGET == HWY_AVX2
+  asm volatile("vfmadd231ps %2, %1, %0"
+               : "+x"(sum.raw)
+               : "x"(a.raw), "x"(b.raw));
+#else
+  sum = hn::MulAdd(a, b, sum);
+#endif
+}
+
 // Walks down the rows of one PanelProduct, a tile at a time. Every tile height
 // sums in the same order, so a result does not depend on how rows are shared
-// out.
-template <int kVectors>
+// out. kUnroll divides the length of a segment.
+template <int kVectors, int kUnroll>
 class PanelWalker {
  public:
   HWY_INLINE explicit PanelWalker(const PanelProduct& product)
@@ -49,13 +61,14 @@ class PanelWalker {
     const int64_t rows = p_.rows;
     if (p_.upcoming_floats > 0 && rows >= kRows) {
       // Spread over all the tiles, so that memory keeps up with the requests.
-      const int64_t steps = rows / kRows * p_.a.segments * p_.segment_length;
+      const int64_t steps =
+          rows / kRows * p_.a.segments * p_.segment_length / kUnroll;
       fetch_ = reinterpret_cast<uintptr_t>(p_.upcoming);
       fetch_step_ =
           HWY_MIN(kLineBytes, (p_.upcoming_floats * 4 + steps - 1) / steps);
-      while (done_ + kRows <= rows) Tile<kRows, true>();
+      while (done_ + kRows <= rows) Tile<kRows, true, kUnroll>();
     }
-    while (done_ + kRows <= rows) Tile<kRows>();
+    while (done_ + kRows <= rows) Tile<kRows, false, kUnroll>();
     if constexpr (kRows > 4) {
       if (done_ + 4 <= rows) Tile<4>();
     }
@@ -101,7 +114,29 @@ class PanelWalker {
     }
   }
 
-  template <int kRows, bool kFetch = false>
+  template <bool kUnrolled, int kRows>
+  static HWY_INLINE void Step(const float* const (&rows)[kRows], int64_t k,
+                              const float* weights,
+                              Floats (&sums)[kRows * kVectors]) {
+    Floats b[kVectors];
+    PADDLE_OPS_UNROLL
+    for (int v = 0; v < kVectors; ++v) b[v] = LoadAll(weights + v * kLanes);
+    PADDLE_OPS_UNROLL
+    for (int r = 0; r < kRows; ++r) {
+      const Floats a = Splat(rows[r][k]);
+      PADDLE_OPS_UNROLL
+      for (int v = 0; v < kVectors; ++v) {
+        Floats& sum = sums[r * kVectors + v];
+        if constexpr (kUnrolled) {
+          Accumulate(a, b[v], sum);
+        } else {
+          sum = hn::MulAdd(a, b[v], sum);
+        }
+      }
+    }
+  }
+
+  template <int kRows, bool kFetch = false, int kSteps = 1>
   HWY_INLINE void Tile() {
     const float* rows[kRows];
     TakeRows(rows);
@@ -119,24 +154,14 @@ class PanelWalker {
     const float* weights = p_.panel;
     for (int64_t segment = 0; segment < p_.a.segments; ++segment) {
       int64_t k = p_.a.segment_offsets[segment];
-      for (const int64_t end = k + p_.segment_length; k != end; ++k) {
-        Floats b[kVectors];
-        PADDLE_OPS_UNROLL
-        for (int v = 0; v < kVectors; ++v) b[v] = LoadAll(weights + v * kLanes);
-        weights += kVectors * kLanes;
+      for (const int64_t end = k + p_.segment_length; k != end; k += kSteps) {
         if constexpr (kFetch) {
           __builtin_prefetch(reinterpret_cast<const void*>(fetch_), 0, 2);
           fetch_ += fetch_step_;
         }
         PADDLE_OPS_UNROLL
-        for (int r = 0; r < kRows; ++r) {
-          const Floats a = Splat(rows[r][k]);
-          PADDLE_OPS_UNROLL
-          for (int v = 0; v < kVectors; ++v) {
-            sums[r * kVectors + v] =
-                hn::MulAdd(a, b[v], sums[r * kVectors + v]);
-          }
-        }
+        for (int i = 0; i < kSteps; ++i, weights += kVectors * kLanes)
+          Step<(kSteps > 1)>(rows, k + i, weights, sums);
       }
     }
     Finish<kRows>(sums);
@@ -180,9 +205,19 @@ class PanelWalker {
   int64_t fetch_step_ = 0;
 };
 
+template <int kVectors, int kUnroll>
+HWY_NOINLINE void WalkPanel(const PanelProduct& product) {
+  PanelWalker<kVectors, kUnroll>(product).Run();
+}
+
 template <int kVectors>
 void MultiplyPanel(const PanelProduct& product) {
-  PanelWalker<kVectors>(product).Run();
+  // With only 12 multiply-adds a step, the loop's own instructions cost a tenth
+  // of the time on a core that another hardware thread shares.
+  if constexpr (HWY_TARGET == HWY_AVX2) {
+    if (product.segment_length % 4 == 0) return WalkPanel<kVectors, 4>(product);
+  }
+  WalkPanel<kVectors, 1>(product);
 }
 
 // Vectors run along the depth.

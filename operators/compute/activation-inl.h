@@ -94,19 +94,26 @@ HWY_INLINE Floats Swish(Floats x, float beta) {
   return SigmoidGated(x, hn::Mul(x, Splat(beta)));
 }
 
+// 1 + a x + b x^2 + c x^3 + d x^4.
+HWY_INLINE Floats Quartic(Floats x, float a, float b, float c, float d) {
+  Floats sum = hn::MulAdd(x, Splat(d), Splat(c));
+  sum = hn::MulAdd(sum, x, Splat(b));
+  sum = hn::MulAdd(sum, x, Splat(a));
+  return hn::MulAdd(sum, x, Splat(1));
+}
+
+// A minimax fit of the relative error on [0, 9], past which tanh rounds to 1.
 HWY_INLINE Floats Tanh(Floats x) {
   const Floats magnitude = hn::Abs(x);
-  const Floats far = hn::Sub(
-      Splat(1),
-      hn::Div(Splat(2), hn::Add(Exp(hn::Add(magnitude, magnitude)), Splat(1))));
-  // Near zero that difference cancels, and the Taylor series takes over.
   const Floats square = hn::Mul(x, x);
-  Floats series = hn::MulAdd(square, Splat(62.0F / 2835), Splat(-17.0F / 315));
-  series = hn::MulAdd(series, square, Splat(2.0F / 15));
-  series = hn::MulAdd(series, square, Splat(-1.0F / 3));
-  const Floats near = hn::MulAdd(hn::Mul(series, square), x, x);
-  return hn::IfThenElse(hn::Lt(magnitude, Splat(0.3F)), near,
-                        hn::CopySignToAbs(far, x));
+  const Floats fit =
+      hn::Div(hn::Mul(magnitude, Quartic(square, 0.133839801F, 3.49899638e-3F,
+                                         2.06612676e-5F, 1.34198279e-8F)),
+              Quartic(square, 0.46717301F, 2.58902069e-2F, 3.29103874e-4F,
+                      7.80473215e-7F));
+  return hn::CopySignToAbs(hn::IfThenElse(hn::Gt(magnitude, Splat(9)), Splat(1),
+                                          AtMost(Splat(1), fit)),
+                           x);
 }
 
 inline constexpr float kDensity = 0.39894228F;  // 1 / sqrt(2 pi)

@@ -38,6 +38,22 @@ TEST_P(EveryTarget, Activations) {
   }
 }
 
+TEST_P(EveryTarget, TanhHasASmallRelativeErrorAndNeverPassesOne) {
+  std::vector<float> in = {-0.0F, 1e30F,
+                           -std::numeric_limits<float>::infinity()};
+  for (int i = -60'000; i < 3000; ++i)
+    in.push_back(std::exp(static_cast<float>(i) / 1000));
+  std::vector<float> out(in.size());
+  Activate({ActivationKind::kTanh}, in.data(), out.data(), std::ssize(in));
+  EXPECT_TRUE(std::signbit(out[0]));
+  EXPECT_EQ(out[1], 1);
+  EXPECT_EQ(out[2], -1);
+  for (size_t i = 3; i < in.size(); ++i) {
+    ASSERT_NEAR(out[i] / std::tanh(double{in[i]}), 1, 5e-7) << in[i];
+    ASSERT_LE(out[i], 1) << in[i];
+  }
+}
+
 TEST_P(EveryTarget, BroadcastArithmetic) {
   for (int seed = 0; seed < 80; ++seed) {
     const Ints dims = {Between(1, seed % 16 == 0 ? 300 : 3), Between(1, 9),

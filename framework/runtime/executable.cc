@@ -75,6 +75,16 @@ void UploadWeights(Graph& graph, Place place) {
   device->Synchronize();
 }
 
+// Whether later iterations read what only the first one computes.
+bool IsCarried(const Value& value) {
+  return value.is_loop_invariant &&
+         std::any_of(value.readers.begin(), value.readers.end(),
+                     [&](const Node* reader) {
+                       return reader->region != value.owner ||
+                              !reader->is_loop_invariant();
+                     });
+}
+
 class BlockCompiler {
  public:
   BlockCompiler(Region& region, BlockCompiler* parent)
@@ -122,6 +132,8 @@ class BlockCompiler {
     } else if (value.desc.persistable) {
       slot.source = Slot::Source::kPersistable;
       slot.initial = std::make_shared<Variable>(value.initial);
+    } else {
+      slot.carried = IsCarried(value);
     }
     block_.slots.push_back(std::move(slot));
     return slots_[&value] = static_cast<int>(block_.slots.size()) - 1;
@@ -131,7 +143,8 @@ class BlockCompiler {
   // read before it is written.
   bool IsTemporary(const Value& value) const {
     return value.owner == &region_ && !value.fed && !value.outlives_block() &&
-           value.writers.size() == 1 && !slots_.contains(&value) &&
+           value.writers.size() == 1 && !IsCarried(value) &&
+           !slots_.contains(&value) &&
            std::all_of(value.readers.begin(), value.readers.end(),
                        [&](const Node* reader) {
                          return reader->region == &region_ &&
@@ -177,7 +190,9 @@ class BlockCompiler {
   }
 
   void AddStep(Node& node) {
-    Step step{.index = node.index, .on_device = node.on_device};
+    Step step{.index = node.index,
+              .on_device = node.on_device,
+              .is_loop_invariant = node.is_loop_invariant()};
     for (const Value* value : node.inputs) {
       step.inputs.push_back(SlotOf(*value));
       const Slot& slot = block_.slots[step.inputs.back()];

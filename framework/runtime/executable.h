@@ -26,6 +26,8 @@ struct Slot {
   int temporary = -1;   // Its index in CompiledBlock::temporaries, if any.
   bool shared = false;  // See Value::is_shared().
   bool kept = false;    // See Value::kept.
+  // A local that keeps its value for the loop's next iteration.
+  bool carried = false;
 };
 
 // A tensor that one kernel writes and only kernels of the same block read. It
@@ -62,6 +64,7 @@ struct Step {
   bool has_detached_output = false;
   bool on_device = false;
   bool frees_device_memory = false;
+  bool is_loop_invariant = false;
 
   std::vector<int> dying;  // Temporaries whose last step this is.
   std::vector<CompiledBlock> blocks;

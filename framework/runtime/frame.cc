@@ -43,7 +43,8 @@ Frame::Frame(const CompiledBlock& block, Task& task)
       variables_[i] = slot.initial.get();
     if (slot.source == Slot::Source::kParent)
       captures_.emplace_back(i, slot.parent_slot);
-    if (slot.source == Slot::Source::kLocal && slot.temporary < 0)
+    if (slot.source == Slot::Source::kLocal && slot.temporary < 0 &&
+        !slot.carried)
       locals_.push_back(i);
     if (slot.shared) {
       mirrors_[i] = std::make_unique<Mirror>();
@@ -86,7 +87,9 @@ void Frame::EnterRoot(Scope& scope) {
 
 void Frame::EnterChild(Frame& parent) {
   parent_ = &parent.task_ == &task_ ? &parent : nullptr;
+  skips_invariants_ = parent_ != nullptr && parent.has_run_block_;
   if (!own_scope_ || own_scope_->parent() != parent.scope_) {
+    skips_invariants_ = false;
     own_scope_ = std::make_shared<Scope>(parent.scope_);
     scope_ = own_scope_.get();
     for (size_t i = 0; i < variables_.size(); ++i) {
@@ -308,6 +311,7 @@ inline void Frame::RunStep(const Step& step, StepState& state) {
   if (step.bound.has_kernels) {
     RunKernel(step, state);
   } else {
+    has_run_block_ = false;
     step.bound.info->run_on_variables(state.op, *this);
   }
 }
@@ -331,6 +335,10 @@ void Frame::RunEach(size_t first, size_t end) {
   Profiler::Track* track = task_.resources().track;
   StepState* state = states_.data() + first;
   for (const Step& step : std::span(block_.steps).subspan(first, end - first)) {
+    if (skips_invariants_ && step.is_loop_invariant) {
+      ++state;
+      continue;
+    }
     step_ = &step;
     group.ThrowIfStopping();
     const int64_t start = track != nullptr ? track->Now() : 0;
@@ -411,6 +419,7 @@ void Frame::RunBlock(SubBlock block) {
   if (!child)
     child = std::make_unique<Frame>(step_->blocks[block.index], task_);
   child->EnterChild(*this);
+  has_run_block_ = true;
   try {
     child->Run();
   } catch (...) {

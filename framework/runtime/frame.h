@@ -117,9 +117,13 @@ class Frame final : private ScopeContext {
   std::shared_ptr<Scope> own_scope_;
   Scope* scope_ = nullptr;
   bool pinned_ = false;
+  // The present step has run a sub-block already.
+  bool has_run_block_ = false;
+  // This is a later iteration of a loop, and the carried slots are set.
+  bool skips_invariants_ = false;
   std::vector<Variable*> variables_;
   std::vector<std::pair<int, int>> captures_;  // Own slot, parent's slot.
-  std::vector<int> locals_;                    // But for temporaries.
+  std::vector<int> locals_;  // But for temporaries and carried ones.
   std::vector<std::unique_ptr<Mirror>>
       mirrors_;  // By slot; null unless shared.
   std::vector<Mirror*> all_mirrors_;

@@ -41,6 +41,8 @@ struct Value {
   bool fed = false;   // Set from outside before its block runs.
   bool kept = false;  // Read from outside after its block has run.
   bool crosses_tasks = false;
+  // Its block is a loop's body, and every iteration would compute it the same.
+  bool is_loop_invariant = false;
   Variable initial;  // A parameter or a folded constant.
   // One entry for each use.
   std::vector<Node*> readers;
@@ -57,6 +59,11 @@ struct Node {
   // Whether it only computes its outputs from its inputs.
   bool is_pure() const {
     return bound.has_kernels && !bound.info->has_side_effects;
+  }
+
+  bool is_loop_invariant() const {
+    return !outputs.empty() && outputs[0]->is_loop_invariant &&
+           outputs[0]->owner == region;
   }
 
   OpDesc desc;

@@ -84,6 +84,15 @@ bool Rewriter::IsUnchangedBetween(const Value& value, const Node& from,
                       });
 }
 
+bool Rewriter::IsUnchangedDuring(const Value& value, const Region& region) {
+  return value.owner != &region && !value.is_shared() &&
+         std::none_of(value.writers.begin(), value.writers.end(),
+                      [&](const Node* writer) {
+                        return Within(*region.owner->region, writer) ==
+                               region.owner;
+                      });
+}
+
 Node* Rewriter::Fuse(const std::vector<Node*>& chain, OpDesc fused) {
   Node& last = *chain.back();
   const auto in_chain = [&](const Node* node) {

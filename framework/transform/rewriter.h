@@ -37,6 +37,9 @@ class Rewriter {
   // Whether `to` would see what the earlier node `from` saw in `value`.
   static bool IsUnchangedBetween(const Value& value, const Node& from,
                                  const Node& to);
+  // Whether `value` belongs to a block around `region`, and keeps its value for
+  // as long as the operator that owns `region` runs.
+  static bool IsUnchangedDuring(const Value& value, const Region& region);
 
   // Replaces `chain`, in block order, with one operator where its last node
   // was. Returns null, and changes nothing, if that could change a result.

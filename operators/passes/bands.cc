@@ -10,7 +10,8 @@ void MarkBandSteps(Rewriter& rewriter) {
   rewriter.ForEachPureNode([&](Node& node) {
     node.by_band = node.bound.info->use_lines != nullptr &&
                    node.bound.tensor_attrs.empty() &&
-                   node.outputs.size() == 1 && node.outputs[0]->is_layout_twin;
+                   !node.is_loop_invariant() && node.outputs.size() == 1 &&
+                   node.outputs[0]->is_layout_twin;
     if (node.by_band) marked.push_back(&node);
   });
   // From the last, so that a node follows a reader that has moved.

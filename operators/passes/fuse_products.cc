@@ -37,6 +37,8 @@ class Chain {
   void Extend(int rank) {
     rank_ = rank;
     while (Node* next = Rewriter::SoleReader(result())) {
+      // Fused with what changes, the product would run in every iteration.
+      if (nodes_[0]->is_loop_invariant() && !next->is_loop_invariant()) break;
       if (!next->bound.tensor_attrs.empty() ||
           !Rewriter::IsUnchangedBetween(*nodes_[0]->inputs[0], *nodes_[0],
                                         *next) ||

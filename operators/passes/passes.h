@@ -27,6 +27,8 @@ void SinkTransposesPastTraining(Rewriter& rewriter, Node& node);
 // Takes the mean of an image before a 1x1 convolution that widens it, and not
 // after. The wide image is then not needed whole, as for squeeze-and-excite.
 void PoolBeforeWidening(Rewriter& rewriter);
+// Sets Value::is_loop_invariant afresh.
+void MarkLoopInvariants(Rewriter& rewriter);
 // Sets Node::by_band, and makes neighbours of such nodes that feed each other.
 void MarkBandSteps(Rewriter& rewriter);
 // Sets Node::by_sample, from the first convolution of an input for as long as

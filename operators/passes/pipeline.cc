@@ -6,9 +6,10 @@ namespace paddle_ops {
 void Optimize(Graph& graph, bool for_device) {
   Rewriter rewriter(graph, for_device);
   for (const auto pass :
-       {SplitOverwrites, FoldConstants, RemoveDeadCode, Simplify, FuseProducts,
-        SinkTransposes, RemoveDeadCode, Simplify, PoolBeforeWidening,
-        RemoveDeadCode, MarkBandSteps, MarkSampleSteps}) {
+       {SplitOverwrites, FoldConstants, RemoveDeadCode, Simplify,
+        MarkLoopInvariants, FuseProducts, SinkTransposes, RemoveDeadCode,
+        Simplify, PoolBeforeWidening, RemoveDeadCode, MarkLoopInvariants,
+        MarkBandSteps, MarkSampleSteps}) {
     pass(rewriter);
   }
 }

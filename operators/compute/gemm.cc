@@ -107,6 +107,13 @@ int64_t PackedMatrix::FirstColumn(int64_t panel) const {
          kernels_->lanes;
 }
 
+bool PackedMatrix::StartsRowPanels(int64_t panel, int64_t end) const {
+  // Only the last panel may then be wider.
+  if (kernels_->panel_vectors != 2 || panel + kRowPanels > end) return false;
+  return panel + kRowPanels < panel_count_ ||
+         columns_ == panel_count_ * 2 * kernels_->lanes;
+}
+
 void PackedMatrix::Multiply(const RowSource& a, IndexRange rows,
                             IndexRange panels, const Epilogue& epilogue,
                             float* out, int64_t out_stride,
@@ -141,6 +148,13 @@ void PackedMatrix::Multiply(const RowSource& a, IndexRange rows,
       product.bias = bias != nullptr ? bias + first : nullptr;
       product.addend = addend != nullptr ? addend + first : nullptr;
       product.out = out + first;
+      if (rows.size() == 1 && product.a.segments == 1 &&
+          StartsRowPanels(panel, panels.end)) {
+        kernels_->multiply_row(product, width * depth_);
+        first += kRowPanels * width;
+        panel += kRowPanels - 1;
+        continue;
+      }
       // The next panel, or else the next slice, or else the next layer.
       const int64_t upcoming =
           panel + 1 < panels.end ? next * depth_ + part.begin * width

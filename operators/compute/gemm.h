@@ -58,6 +58,8 @@ class PackedMatrix {
 
  private:
   int64_t FirstColumn(int64_t panel) const;
+  // Whether `multiply_row` can take the panels from this one, short of `end`.
+  bool StartsRowPanels(int64_t panel, int64_t end) const;
 
   const GemmKernels* kernels_ = nullptr;
   int64_t depth_ = 0;

@@ -259,6 +259,33 @@ void MultiplyVector(const PanelProduct& p) {
   }
 }
 
+void MultiplyRow(const PanelProduct& p, int64_t panel_step) {
+  constexpr int kSums = 2 * kRowPanels;
+  const float* row = p.a.data + p.first_row / p.a.line_rows * p.a.line_stride +
+                     p.first_row % p.a.line_rows * p.a.stride +
+                     p.a.segment_offsets[0];
+  Floats sums[kSums];
+  PADDLE_OPS_UNROLL
+  for (int i = 0; i < kSums; ++i)
+    sums[i] = p.bias != nullptr ? LoadAll(p.bias + i * kLanes) : Zeros();
+  for (int64_t k = 0; k < p.segment_length; ++k) {
+    const Floats a = Splat(row[k]);
+    PADDLE_OPS_UNROLL
+    for (int i = 0; i < kSums; ++i) {
+      const float* b = p.panel + i / 2 * panel_step + (2 * k + i % 2) * kLanes;
+      sums[i] = hn::MulAdd(a, LoadAll(b), sums[i]);
+    }
+  }
+  if (p.addend != nullptr) {
+    PADDLE_OPS_UNROLL
+    for (int i = 0; i < kSums; ++i)
+      sums[i] = hn::Add(sums[i], LoadAll(p.addend + i * kLanes));
+  }
+  ActivatePiecewise(p.activation, sums);
+  PADDLE_OPS_UNROLL
+  for (int i = 0; i < kSums; ++i) StoreAll(sums[i], p.out + i * kLanes);
+}
+
 void PackPanel(const float* from, int64_t stride, int64_t rows, int64_t columns,
                float* panel) {
   const int64_t whole = (columns - 1) / kLanes * kLanes;
@@ -279,6 +306,7 @@ const GemmKernels* TargetGemmKernels() {
       {MultiplyPanel<1>, MultiplyPanel<2>, MultiplyPanel<3>,
        MultiplyPanel<(kWide ? 4 : 3)>},
       MultiplyVector,
+      MultiplyRow,
       PackPanel};
   return &kKernels;
 }

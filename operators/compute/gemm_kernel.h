@@ -48,6 +48,10 @@ struct PanelProduct {
   int64_t upcoming_floats = 0;
 };
 
+// A single row against one panel of two vectors has too few sums to keep the
+// multipliers busy, so it takes this many such panels at once.
+inline constexpr int kRowPanels = 4;
+
 // The kernels of one SIMD target.
 struct GemmKernels {
   int lanes;
@@ -56,6 +60,9 @@ struct GemmKernels {
   void (*multiply[4])(const PanelProduct&);
   // For a panel of one column with no padding.
   void (*multiply_vector)(const PanelProduct&);
+  // For one row of one segment, and kRowPanels whole panels of two vectors that
+  // lie `panel_step` floats apart. It gives the bits that `multiply` would.
+  void (*multiply_row)(const PanelProduct&, int64_t panel_step);
   // Copies `rows` runs of `columns` floats to a panel, padding each to whole
   // vectors.
   void (*pack)(const float* from, int64_t stride, int64_t rows, int64_t columns,

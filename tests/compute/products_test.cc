@@ -97,6 +97,28 @@ TEST_P(EveryTarget, Gemm) {
   }
 }
 
+TEST_P(EveryTarget, ARowGivesTheSameBitsAloneAsAmongOthers) {
+  constexpr int64_t kRows = 9;
+  for (int seed = 0; seed < 60; ++seed) {
+    const int64_t depth = Between(1, seed % 5 == 0 ? 900 : 40);
+    const int64_t columns =
+        seed % 2 == 0 ? 8 * Between(1, 40) : Between(1, 300);
+    const std::vector<float> a = Values(kRows * depth);
+    const std::vector<float> bias = Values(columns);
+    const std::vector<float> addend = Values(kRows * columns);
+    const PackedMatrix b(Values(depth * columns).data(), depth, columns,
+                         columns, 1);
+    const Epilogue epilogue{
+        bias.data(), addend.data(), {ActivationKind::kHardSwish}};
+    std::vector<float> all(kRows * columns);
+    std::vector<float> alone(columns);
+    Gemm(a.data(), kRows, b, epilogue, all.data(), pool_);
+    Gemm(a.data(), 1, b, epilogue, alone.data(), pool_);
+    all.resize(columns);
+    EXPECT_EQ(alone, all) << "seed " << seed;
+  }
+}
+
 TEST_P(EveryTarget, ConvolutionsOfAnyGeometry) {
   for (int seed = 0; seed < 120; ++seed) {
     const auto axis = [&] {

@@ -81,6 +81,12 @@ std::optional<Ints> TransposeAxes(const Node* node) {
 }
 
 void Simplify(Rewriter& rewriter) {
+  // Paddle 2 ends a loop with one of these for each variable that it only
+  // reads.
+  for (Node* node : rewriter.graph().Nodes()) {
+    if (node->type() == "assign" && node->inputs == node->outputs)
+      rewriter.graph().Remove(*node);
+  }
   rewriter.ForEachPureNode([&](Node& node) {
     if (IsCopy(node)) {
       rewriter.Bypass(node, *node.inputs[0]);

@@ -67,6 +67,13 @@ TEST_F(LoopInvariants, RunOnceAndAreNotFusedWithWhatChanges) {
   EXPECT_EQ(Calls(model, "tanh"), 3);
 }
 
+TEST_F(LoopInvariants, IncludeWhatIsAssignedToItself) {
+  EXPECT_EQ(Calls(Loop({{"e"}}, {Op("sin", "X=x", "Out=e"), add_,
+                                 Op("assign", "X=x", "Out=x")}),
+                  "sin"),
+            1);
+}
+
 TEST_F(LoopInvariants, ExcludeWhatABranchOfTheLoopChanges) {
   const int branch = program_.AddBlock(2, {}, {Op("cos", "X=y", "Out=x")});
   EXPECT_EQ(Calls(Loop({{"e"}},

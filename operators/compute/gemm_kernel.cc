@@ -23,7 +23,7 @@ constexpr int TileRows(int vectors) {
 
 // sum += a * b, in the register that holds `sum`. In a long unrolled loop GCC
 // would move sums about, and AVX2 has no registers to spare for that.
-HWY_INLINE void Accumulate(Floats a, Floats b, Floats& sum) {
+[[maybe_unused]] HWY_INLINE void Accumulate(Floats a, Floats b, Floats& sum) {
 #if HWY_TARGET == HWY_AVX2
   asm volatile("vfmadd231ps %2, %1, %0"
                : "+x"(sum.raw)

@@ -29,7 +29,9 @@ endfunction()
 
 paddle_ops_glob(sources operators/compute)
 paddle_ops_objects(paddle_ops_compute ${sources})
-if(NOT PADDLE_OPS_SANITIZE)
+if(PADDLE_OPS_SANITIZE)
+  target_compile_options(paddle_ops_compute PRIVATE -O1)
+else()
   target_compile_options(paddle_ops_compute PRIVATE $<$<CONFIG:Release>:-O3>)
 endif()
 

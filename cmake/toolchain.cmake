@@ -31,7 +31,12 @@ endif()
 add_link_options(-Wl,--gc-sections)
 
 if(PADDLE_OPS_SANITIZE)
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+  # Instrumented code takes longer to optimise than the tests take to run it. A fuzzer repays that.
+  if(PADDLE_OPS_SANITIZE MATCHES fuzzer)
+    set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+  else()
+    set(CMAKE_CXX_FLAGS_RELEASE "-Og -g1")
+  endif()
   add_compile_options(-fsanitize=${PADDLE_OPS_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${PADDLE_OPS_SANITIZE})

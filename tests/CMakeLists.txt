@@ -2,6 +2,7 @@
 add_library(test_kernels STATIC support/test_device.cc support/twins.cc)
 target_include_directories(test_kernels PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_kernels PRIVATE paddle_ops_internal GTest::gtest)
+target_compile_options(test_kernels PRIVATE -O2)
 
 add_library(test_support STATIC support/support.cc support/command.cc support/gradients.cc)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
@@ -60,6 +61,8 @@ paddle_ops_test(concurrency_test "paddle_infer;paddle_ops" tests/platform tests/
 paddle_ops_test(framework_test paddle_ops_static tests/framework tests/io)
 paddle_ops_test(mutation_test paddle_ops_static tests/fuzz)
 paddle_ops_test(models_test paddle_ops tests/models)
+# Under the sanitizers it outlasts all the others together, so it starts first.
+set_tests_properties(models_test PROPERTIES COST 1000)
 paddle_ops_test(operators_test paddle_ops tests/operators)
 add_dependencies(operators_test paddle-ops)
 paddle_ops_test(runner_test paddle_ops tests/runner)

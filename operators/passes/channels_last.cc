@@ -32,8 +32,7 @@ bool MoveAxes(OpDesc& desc, const std::string& name, const Ints& fallback) {
 // A constant operand of a rank-4 tensor, channels-last; nullopt if it does not
 // fit.
 std::optional<Tensor> MoveConstant(const Tensor& constant, int axis) {
-  if (constant.rank() > 4 || axis < -1 || axis + constant.rank() > 4 ||
-      (constant.rank() == 4 && axis > 0))
+  if (constant.rank() > 4 || axis < -1 || axis > 4 - constant.rank())
     return std::nullopt;
   Shape shape = constant.shape();
   Shape other{-1, -1, -1, -1};

@@ -143,11 +143,11 @@ class Chain {
   // Whether a constant operand has one value, or one for each channel, and
   // leaves the rank as it is.
   bool IsPerChannel(const Tensor& constant, int axis) const {
-    if (constant.rank() > std::max(rank_, 1)) return false;
+    const int rank = std::max(rank_, 1);
+    if (constant.rank() > rank || axis < -1) return false;
     if (constant.numel() == 1) return true;
     if (constant.numel() != std::ssize(bias_) || (rank_ == 0 && axis != -1))
       return false;
-    const int rank = std::max(rank_, 1);
     const int index = (is_conv_ ? 1 : rank - 1) -
                       (axis == -1 ? rank - constant.rank() : axis);
     return index >= 0 && index < constant.rank() &&

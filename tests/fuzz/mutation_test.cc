@@ -2,6 +2,7 @@
 // finds bad reads and undefined behaviour.
 #include <gtest/gtest.h>
 
+#include <cstdint>
 #include <random>
 #include <string>
 
@@ -95,6 +96,24 @@ TEST(Findings, AnOverriddenAttributeMayNameAVariable) {
   predictor.SetInput("x", Floats({1}, {3}));
   predictor.Run();
   EXPECT_TRUE(Matches(predictor.Output(0), Floats({2}, {3, 3})));
+}
+
+TEST(Findings, PassesLeaveAnAxisOutOfRangeToItsOperator) {
+  std::mt19937 random(1);
+  // The first is fused into the convolution, and the second only follows its
+  // layout.
+  for (const char* type : {"elementwise_add", "elementwise_max"}) {
+    for (const int axis : {INT32_MIN, INT32_MAX}) {
+      Predictor predictor(
+          WithPorts(MainBlock({Op("conv2d", "Input=x Filter=w", "Output=c"),
+                               Op(type, "X=c Y=b", "Out=y", {{"axis", axis}})}),
+                    "x", "y",
+                    {{"w", RandomFloats({2, 2, 1, 1}, random)},
+                     {"b", Floats({2}, {1, 2})}}));
+      predictor.SetInput("x", RandomFloats({1, 2, 2, 2}, random));
+      EXPECT_TRUE(Throws([&] { predictor.Run(); }, {type, "axis"}));
+    }
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, Mutations,

@@ -91,6 +91,36 @@ BaseProgram Network(const std::string& type, int64_t groups) {
           {"y"}};
 }
 
+// Has something for each pass that moves or rewrites the operators after a
+// convolution.
+BaseProgram GatedNetwork() {
+  std::mt19937 random(1);
+  return {
+      MainBlock(
+          {Op("conv2d", "Input=x Filter=w", "Output=c"),
+           Op("elementwise_add", "X=c Y=b", "Out=wide", {{"axis", 1}}),
+           Op("pool2d", "X=wide", "Out=mean",
+              {{"ksize", Ints{1, 1}},
+               {"pooling_type", "avg"},
+               {"adaptive", true}}),
+           Op("hard_sigmoid", "X=mean", "Out=gate"),
+           Op("elementwise_mul", "X=wide Y=gate", "Out=gated", {{"axis", -1}}),
+           Op("elementwise_add", "X=wide Y=gated", "Out=s", {{"axis", -1}}),
+           Op("elementwise_max", "X=s Y=b", "Out=m", {{"axis", 1}}),
+           Op("nearest_interp_v2", "X=m", "Out=large",
+              {{"out_h", 6}, {"out_w", 8}, {"interp_method", "nearest"}}),
+           Op("shape", "Input=large", "Out=dims"),
+           Op("split", "X=large", "Out=left,right", {{"axis", 1}, {"num", 2}}),
+           Op("reduce_mean", "X=left", "Out=rows",
+              {{"dim", Ints{3}}, {"keep_dim", true}}),
+           Op("transpose2", "X=right", "Out=t", {{"axis", Ints{0, 2, 3, 1}}}),
+           Op("softmax", "X=t", "Out=y", {{"axis", -1}})}),
+      {{"x", RandomFloats({2, 2, 3, 4}, random)},
+       {"w", RandomFloats({8, 2, 1, 1}, random)},
+       {"b", RandomFloats({8}, random)}},
+      {"y", "rows", "dims"}};
+}
+
 BaseProgram Sequences() {
   return {
       MainBlock(
@@ -153,6 +183,7 @@ const std::vector<BaseProgram>& BasePrograms() {
       all.push_back(WithBackward(FromCase(test)));
     for (const int groups : {1, 16})
       all.push_back(WithBackward(Network("conv2d", groups)));
+    all.insert(all.end(), {GatedNetwork(), WithBackward(GatedNetwork())});
     return all;
   }();
   return programs;

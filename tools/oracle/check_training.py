@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 import paddle
 from case import Data
+from compare import compare
 from paddle import nn
-from runtimes import RUNNER, SHARED, Model, run_ours, run_paddle, runner
+from runtimes import RUNNER, SHARED, Model, runner
 from training_nets import Training, small_cnn
 
 RANDOM = np.random.default_rng(0)
@@ -77,7 +78,7 @@ def loss_error(net: str, dtype: str, work: Path) -> float:
 def result_error(program: Path, name: str, shape: tuple[int, ...]) -> float:
     model = Model(program, program.with_suffix(".pdiparams"))
     inputs = {name: Data(RANDOM.random(shape, np.float32))}
-    return error(run_ours(model, inputs)[0], run_paddle(model, inputs)[0])
+    return compare(model, inputs)
 
 
 def result_errors(work: Path) -> dict[str, float]:

@@ -8,7 +8,15 @@ from typing import Any
 
 import numpy as np
 from case import Data
-from programs import feed_everything, fetch_everything, read_proto, results, slots
+from programs import (
+    dequantised,
+    feed_everything,
+    fetch_tensors,
+    last_logits,
+    read_proto,
+    results,
+    slots,
+)
 from runtimes import Inputs, Model, run_ours, run_paddle, runner
 
 TOLERANCE = 1e-3
@@ -38,14 +46,21 @@ def describe(got: Any, want: Any) -> str:
     return f"error {error_of(got, want):.1e}, {shapes}"
 
 
-def first_difference(model: Model, inputs: Inputs) -> str:
+def inner_tensors(
+    model: Model, inputs: Inputs, only: list[str] | None = None
+) -> list[tuple[tuple[str, str], Any, Any]]:
+    """Each tensor's name and operator, our value and Paddle's."""
     with tempfile.TemporaryDirectory() as folder:
         verbose = Model(
             Path(folder, "all" + (model.program.suffix or ".pdmodel")), model.parameters
         )
-        variables = fetch_everything(model.program, verbose.program)
+        variables = fetch_tensors(model.program, verbose.program, only)
         ours, theirs = run_ours(verbose, inputs), run_paddle(verbose, inputs)
-    for (name, writer), got, want in zip(variables, ours, theirs, strict=True):
+    return list(zip(variables, ours, theirs, strict=True))
+
+
+def first_difference(model: Model, inputs: Inputs) -> str:
+    for (name, writer), got, want in inner_tensors(model, inputs):
         if error_of(got, want) > TOLERANCE:
             return f"first at '{name}', from {writer}: {describe(got, want)}"
     return "no variable differs once all are fetched, so suspect a fusion"
@@ -68,6 +83,9 @@ def compare(model: Model, inputs: Inputs) -> float:
     runs = run_every_way(model, inputs)
     expected = run_paddle(model, inputs)
     pairs = [pair for outputs in runs for pair in zip(outputs, expected, strict=True)]
+    # A softmax that is saturated, or spread over thousands of classes, hides almost any error.
+    if logits := last_logits(model.program):
+        pairs += [(got, want) for _, got, want in inner_tensors(model, inputs, logits)]
     worst = max(pairs, key=lambda pair: error_of(*pair))
     if error_of(*worst) > TOLERANCE:
         raise Mismatch(f"{describe(*worst)}; {first_difference(model, inputs)}")
@@ -82,15 +100,21 @@ def compare_by_operator(model: Model, inputs: Inputs) -> float:
     run_every_way(model, inputs)
     with tempfile.TemporaryDirectory() as folder:
         verbose = Model(Path(folder, "all.pdmodel"), model.parameters)
-        names = [name for name, _ in fetch_everything(model.program, verbose.program)]
+        names = [name for name, _ in fetch_tensors(model.program, verbose.program)]
         theirs = dict(zip(names, run_paddle(verbose, inputs), strict=True))
         feed_everything(verbose.program, names)
         given = {f"{name}.given": Data(value) for name, value in theirs.items()}
         ours = dict(zip(names, run_ours(verbose, given), strict=True))
     largest = 0.0
-    for op in read_proto(model.program).blocks[0].ops:
+    ops = read_proto(model.program).blocks[0].ops
+    real_values = dequantised(ops)
+    for op in ops:
         for name in set(results(op)) & set(names):
             got, want = ours[name], theirs[name]
+            if name in real_values and want.any():
+                # The tolerance is meant for real values, not for sums of steps.
+                unit = np.abs(theirs[real_values[name]]).max() / np.abs(want).max()
+                got, want = got * unit, want * unit
             if "_quantize" in f"_{op.type}" and "X" in slots(op.inputs):
                 step = np.min(np.diff(np.unique(np.abs(want))), initial=1)
                 if got.shape == want.shape and np.max(np.abs(got - want)) <= 1.001 * step:

@@ -11,6 +11,7 @@ DENSE_TENSOR = 7
 SIDE_SLOTS = {"XShape", "MeanOut", "VarianceOut", "SavedMean", "SavedVariance", "ReserveSpace"}
 SIDE_SLOTS |= {"OutScale", "OutScales", "OutAccum", "OutState", "Mask", "Mean", "Variance"}
 SIDE_SLOTS |= {"Reserve", "DropoutState", "MaxIndex"}
+SQUASHING = {"softmax", "sigmoid"}
 
 
 def read_proto(path: Path) -> Any:
@@ -27,6 +28,15 @@ def results(op: Any) -> list[str]:
     return [name for names in kept for name in names]
 
 
+def dequantised(ops: Any) -> dict[str, str]:
+    """From each variable that is counted in a quantiser's steps to the one with its real values."""
+    return {
+        slots(op.inputs)["X"][0]: results(op)[0]
+        for op in ops
+        if op.type in ("fake_dequantize_max_abs", "fake_channel_wise_dequantize_max_abs")
+    }
+
+
 def add_port(block: Any, kind: str, name: str, column: int) -> None:
     """Appends a feed or a fetch."""
     op = block.ops.add(type=kind)
@@ -35,13 +45,26 @@ def add_port(block: Any, kind: str, name: str, column: int) -> None:
     op.attrs.add(name="col", type=framework_pb2.INT, i=column)
 
 
-def fetch_everything(source: Path, target: Path) -> list[tuple[str, str]]:
-    """Writes the program with every tensor of its main block as an output.
+def last_logits(source: Path) -> list[str]:
+    """The input of the main block's last softmax or sigmoid, if any, as fetch_tensors names it."""
+    if source.suffix == ".json":
+        ops = _pir_block(json.loads(source.read_bytes()))["ops"]
+        names = [f"value {op['I'][0]['%']}" for op in ops if op["#"][2:] in SQUASHING]
+    else:
+        ops = read_proto(source).blocks[0].ops
+        names = [slots(op.inputs)["X"][0] for op in ops if op.type in SQUASHING]
+    return names[-1:]
+
+
+def fetch_tensors(
+    source: Path, target: Path, only: list[str] | None = None
+) -> list[tuple[str, str]]:
+    """Writes the program with these tensors of its main block, or all of them, as its outputs.
 
     Returns the name and the operator of each, in the order that they are computed.
     """
     if source.suffix == ".json":
-        return _fetch_pir_values(source, target)
+        return _fetch_pir_values(source, target, only)
     program = read_proto(source)
     block = program.blocks[0]
     dense = {v.name for v in block.vars if v.type.type == DENSE_TENSOR and not v.persistable}
@@ -52,7 +75,7 @@ def fetch_everything(source: Path, target: Path) -> list[tuple[str, str]]:
         for op in block.ops
         if not op.type.startswith("conditional_block")
         for name in results(op)
-        if name in dense
+        if name in dense and (only is None or name in only)
     }
     for column, name in enumerate(writers):
         add_port(block, "fetch", name, column)
@@ -60,9 +83,13 @@ def fetch_everything(source: Path, target: Path) -> list[tuple[str, str]]:
     return list(writers.items())
 
 
-def _fetch_pir_values(source: Path, target: Path) -> list[tuple[str, str]]:
+def _pir_block(program: Any) -> Any:
+    return program["program"]["regions"][0]["blocks"][0]
+
+
+def _fetch_pir_values(source: Path, target: Path, only: list[str] | None) -> list[tuple[str, str]]:
     program = json.loads(source.read_bytes())
-    block = program["program"]["regions"][0]["blocks"][0]
+    block = _pir_block(program)
     template = next(op for op in block["ops"] if op["#"] == "1.fetch")
     block["ops"] = [op for op in block["ops"] if op["#"] != "1.fetch"]
     values = [
@@ -70,7 +97,7 @@ def _fetch_pir_values(source: Path, target: Path) -> list[tuple[str, str]]:
         for op in block["ops"]
         if op["#"] != "p" and not op["#"].startswith("1.full")
         for result in (op["O"] if op["#"] in ("1.if", "1.while", "0.split") else op["O"][:1])
-        if result["TT"]["#"] == "0.t_dtensor"
+        if result["TT"]["#"] == "0.t_dtensor" and (only is None or f"value {result['%']}" in only)
     ]
     for column, (result, _) in enumerate(values):
         attrs = [

@@ -1,16 +1,19 @@
-"""Seeded weights under which activations neither vanish nor overflow."""
+"""Seeded weights under which the input reaches the output, and nothing overflows."""
 
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from case import Data
+from compare import TOLERANCE, error_of
 from paddle.base.proto import framework_pb2
-from programs import DENSE_TENSOR, read_proto, results, slots
+from programs import DENSE_TENSOR, dequantised, last_logits, read_proto, results, slots
 from runtimes import Inputs, Model, run_ours, runner
 
 FLOAT32 = 5
 ELEMENT_BYTES = {0: 1, 1: 2, 2: 4, 3: 8, 4: 2, 5: 4, 6: 8, 20: 1, 21: 1}
 WEIGHT_SLOTS = {"mul": "Y", "matmul": "Y", "matmul_v2": "Y"}
+WEIGHT_SLOTS |= {"lookup_table": "W", "lookup_table_v2": "W"}
 LOWEST_RMS, HIGHEST_RMS = 0.4, 2.5
 LAYERS_AT_ONCE = 16
 
@@ -31,17 +34,20 @@ def map_floats(model: Model, program: Any) -> dict[str, Any]:
     return tensors
 
 
-def seeded(program_file: Path, inputs: Inputs, folder: Path) -> Model:
-    """Makes weights up, then rescales in turn each layer whose output is too small or large."""
-    runner("convert", program_file, folder / "seeded.pdmodel", "--random_weights")
-    model = Model(folder / "seeded.pdmodel", folder / "seeded.pdiparams")
-    if not (folder / "seeded.pdiparams").exists():
-        return Model(program_file, None)
-    program = read_proto(model.program)
-    tensors = map_floats(model, program)
+def shrink_added_scalars(ops: Any, tensors: dict[str, Any]) -> None:
+    """The runner makes every scalar about 1, and a bias that large drowns the signal."""
+    added = {slots(op.inputs)["Y"][0] for op in ops if op.type == "elementwise_add"}
+    for name in added & tensors.keys():
+        if tensors[name].size == 1:
+            tensors[name] -= 1
+
+
+def rescale_layers(model: Model, inputs: Inputs, ops: Any, tensors: dict[str, Any]) -> None:
+    """Rescales in turn each layer whose output is too small or large."""
+    real_values = dequantised(ops)
     layers = [
-        (weight, results(op)[0])
-        for op in program.blocks[0].ops
+        (weight, real_values.get(results(op)[0], results(op)[0]))
+        for op in ops
         for weight in slots(op.inputs).get(WEIGHT_SLOTS.get(op.type, "Filter"), [])
         if weight in tensors
     ]
@@ -53,4 +59,27 @@ def seeded(program_file: Path, inputs: Inputs, folder: Path) -> Model:
             if rms > 0 and not LOWEST_RMS < rms < HIGHEST_RMS:
                 tensors[weight] /= rms
                 break
+
+
+def require_sensitivity(model: Model, inputs: Inputs) -> None:
+    """A network that ignores its input would agree with Paddle whatever its early layers did."""
+    name, data = max(inputs.items(), key=lambda item: item[1].array.size)
+    flipped = inputs | {name: Data(np.flip(data.array).copy(), data.lod)}
+    for flags in [[], *([f"--fetch={logits}"] for logits in last_logits(model.program))]:
+        pairs = zip(run_ours(model, inputs, *flags), run_ours(model, flipped, *flags), strict=True)
+        if any(error_of(*pair) > 10 * TOLERANCE for pair in pairs):
+            return
+    raise RuntimeError(f"with seeded weights, the output hardly depends on '{name}'")
+
+
+def seeded(program_file: Path, inputs: Inputs, folder: Path) -> Model:
+    runner("convert", program_file, folder / "seeded.pdmodel", "--random_weights")
+    model = Model(folder / "seeded.pdmodel", folder / "seeded.pdiparams")
+    if not (folder / "seeded.pdiparams").exists():
+        return Model(program_file, None)
+    program = read_proto(model.program)
+    tensors = map_floats(model, program)
+    shrink_added_scalars(program.blocks[0].ops, tensors)
+    rescale_layers(model, inputs, program.blocks[0].ops, tensors)
+    require_sensitivity(model, inputs)
     return Model(program_file, model.parameters)

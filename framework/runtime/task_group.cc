@@ -32,12 +32,13 @@ int CachedCpuCount() {
 
 TaskGroup::TaskGroup(std::shared_ptr<const CompiledBlock> main,
                      const Target& target, std::shared_ptr<ThreadPool> pool,
-                     Logger logger)
+                     Logger logger, std::shared_ptr<MemoryBudget> budget)
     : block_(std::move(main)),
       pool_(std::move(pool)),
       logger_(std::move(logger)),
       target_(target),
-      budget_(std::make_shared<MemoryBudget>(target.memory_limit)),
+      budget_(budget ? std::move(budget)
+                     : std::make_shared<MemoryBudget>(target.memory_limit)),
       cpus_(CachedCpuCount()),
       main_(*this, *block_, *pool_) {}
 

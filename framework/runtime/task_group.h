@@ -35,8 +35,10 @@ class TaskGroup {
  public:
   static constexpr int64_t kMaxTasks = 30'000;
 
+  // Without a `budget` to share, it has its own, of the target's limit.
   TaskGroup(std::shared_ptr<const CompiledBlock> main, const Target& target,
-            std::shared_ptr<ThreadPool> pool, Logger logger);
+            std::shared_ptr<ThreadPool> pool, Logger logger,
+            std::shared_ptr<MemoryBudget> budget = nullptr);
 
   // The caller enters it before the first run.
   Frame& main_frame() { return main_.frame(); }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "paddle_ops/framework/runtime/task_group.h"
+#include "paddle_ops/platform/memory_budget.h"
 
 namespace paddle_ops {
 namespace {
@@ -74,7 +75,7 @@ void Fold(Graph& graph, Node& node, const std::shared_ptr<ThreadPool>& pool) {
     return;
   }
   TaskGroup group(std::make_shared<const CompiledBlock>(CompileAlone(node)),
-                  Target(), pool, Logger());
+                  Target(), pool, Logger(), MemoryBudget::Current());
   Scope scope;
   group.main_frame().EnterRoot(scope);
   group.Run(std::nullopt, nullptr);

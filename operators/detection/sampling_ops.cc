@@ -138,11 +138,24 @@ struct RoiAlign {
     c.Set(out, c[x].dtype(),
           {c[rois].dim(0), c[x].dim(1), pooled_height, pooled_width});
   }
-  // For each bin along one axis, the positions that it averages. One that is up
-  // to a pixel outside moves to the edge.
-  std::vector<std::vector<float>> Positions(float low, float high, int bins,
-                                            int64_t extent) const {
-    const float start = low * spatial_scale - (aligned ? 0.5F : 0);
+  // How a box is sampled along one axis.
+  struct Grid {
+    float start;
+    float bin_size;
+    int samples_per_bin;
+    float extent;
+
+    // One that is up to a pixel outside moves to the edge.
+    float Position(int64_t bin, int sample) const {
+      const float at =
+          start + bin_size * (static_cast<float>(bin) +
+                              (static_cast<float>(sample) + 0.5F) /
+                                  static_cast<float>(samples_per_bin));
+      return at < -1 || at > extent ? -2
+                                    : std::min(std::max(at, 0.0F), extent - 1);
+    }
+  };
+  Grid MakeGrid(float low, float high, int bins, int64_t extent) const {
     const float length = high * spatial_scale - low * spatial_scale;
     const float size =
         (aligned ? length : std::max(length, 1.0F)) / static_cast<float>(bins);
@@ -150,19 +163,37 @@ struct RoiAlign {
                           ? sampling_ratio
                           : ConvertElement<int32_t>(std::ceil(size));
     Require(count <= 4096, "a box is too large to sample");
-    std::vector<std::vector<float>> positions(bins);
-    for (int bin = 0; bin < bins; ++bin) {
-      for (int i = 0; i < count; ++i) {
-        const float at = start + size * (static_cast<float>(bin) +
-                                         (static_cast<float>(i) + 0.5F) /
-                                             static_cast<float>(count));
-        positions[bin].push_back(
-            at < -1 || at > static_cast<float>(extent)
-                ? -2
-                : std::min(std::max(at, 0.0F), static_cast<float>(extent - 1)));
+    return {low * spatial_scale - (aligned ? 0.5F : 0), size,
+            std::max(count, 0), static_cast<float>(extent)};
+  }
+  // `image` is one sample of X, and `to` the box's part of Out. It holds one
+  // row of samples at a time, as all those of a bin could take a gigabyte.
+  void PoolBox(const Box& box, const float* image, const Shape& shape,
+               float* to) const {
+    const Grid rows = MakeGrid(box.top, box.bottom, pooled_height, shape[2]);
+    const Grid columns = MakeGrid(box.left, box.right, pooled_width, shape[3]);
+    const int count = rows.samples_per_bin * columns.samples_per_bin;
+    const int64_t bins = int64_t{pooled_height} * pooled_width;
+    std::fill_n(to, shape[1] * bins, 0.0F);
+    if (count == 0 || shape[1] == 0) return;
+    std::vector<Bilinear<float>> samples;
+    for (int64_t bin = 0; bin < bins; ++bin) {
+      for (int row = 0; row < rows.samples_per_bin; ++row) {
+        samples.clear();
+        for (int column = 0; column < columns.samples_per_bin; ++column) {
+          samples.emplace_back(rows.Position(bin / pooled_width, row),
+                               columns.Position(bin % pooled_width, column),
+                               shape[2], shape[3],
+                               1 / static_cast<float>(count));
+        }
+        for (int64_t channel = 0; channel < shape[1]; ++channel) {
+          float sum = to[channel * bins + bin];
+          for (const auto& sample : samples)
+            sum += sample(image + channel * shape[2] * shape[3]);
+          to[channel * bins + bin] = sum;
+        }
       }
     }
-    return positions;
   }
   void Run(KernelContext& c) const {
     const Shape& shape = c[x].shape();
@@ -171,34 +202,16 @@ struct RoiAlign {
             "ROIs must say which boxes belong to each of ", shape[0],
             " images, by LoD or RoisNum");
     const int64_t bins = int64_t{pooled_height} * pooled_width;
-    c.pool().ParallelFor(offsets.back(), [&, in = c.Read<float>(x),
-                                          to = c.Write<float>(out)](
-                                             int64_t roi, int /*worker*/) {
-      const int64_t image =
-          std::upper_bound(offsets.begin(), offsets.end(), roi) -
-          offsets.begin() - 1;
-      const Box box = Box::At(c.Read<float>(rois) + 4 * roi);
-      const auto rows = Positions(box.top, box.bottom, pooled_height, shape[2]);
-      const auto columns =
-          Positions(box.left, box.right, pooled_width, shape[3]);
-      std::vector<Bilinear<float>> samples;
-      for (int64_t bin = 0; bin < bins; ++bin) {
-        samples.clear();
-        for (const float y : rows[bin / pooled_width]) {
-          for (const float at : columns[bin % pooled_width])
-            samples.emplace_back(
-                y, at, shape[2], shape[3],
-                1 / static_cast<float>(rows[0].size() * columns[0].size()));
-        }
-        for (int64_t channel = 0; channel < shape[1]; ++channel) {
-          float sum = 0;
-          for (const auto& sample : samples)
-            sum +=
-                sample(in + (image * shape[1] + channel) * shape[2] * shape[3]);
-          to[(roi * shape[1] + channel) * bins + bin] = sum;
-        }
-      }
-    });
+    c.pool().ParallelFor(
+        offsets.back(), [&, in = c.Read<float>(x), to = c.Write<float>(out)](
+                            int64_t roi, int /*worker*/) {
+          const int64_t image =
+              std::upper_bound(offsets.begin(), offsets.end(), roi) -
+              offsets.begin() - 1;
+          PoolBox(Box::At(c.Read<float>(rois) + 4 * roi),
+                  in + image * shape.Product(1, 4), shape,
+                  to + roi * shape[1] * bins);
+        });
   }
 };
 

@@ -56,6 +56,33 @@ TEST(MemoryLimit, CoversFoldingAndTasks) {
   EXPECT_TRUE(Throws([&] { predictor.Run(); }, {"memory limit"}));
 }
 
+TEST(MemoryLimit, CoversAFoldedResultWhoseSizeDependsOnData) {
+  const Model model = WithPorts(
+      MainBlock(
+          {Fill("one", 1, DType::kFloat32),
+           Op("repeat_interleave", "X=one", "Out=many", {{"Repeats", 1 << 19}}),
+           Op("reduce_sum", "X=many", "Out=y")}),
+      "", "y");
+  EXPECT_TRUE(
+      Throws([&] { Predictor(model, {.memory_limit = kMegabyte}).Run(); },
+             {"repeat_interleave", "memory limit"}));
+  Predictor roomy(model, {.memory_limit = 4 * kMegabyte});
+  EXPECT_EQ(CountSteps(roomy)["repeat_interleave"], 0);
+  EXPECT_EQ(*roomy.Output(0).data<float>(), 1 << 19);
+}
+
+TEST(MemoryLimit, CoversAnUnfoldedImage) {
+  for (const char* type : {"conv2d", "conv2d_transpose"}) {
+    Predictor predictor(
+        WithPorts(MainBlock({Op(type, "Input=x Filter=w", "Output=y")}), "x,w",
+                  "y"),
+        {.memory_limit = kMegabyte});
+    predictor.SetInput("x", Tensor(DType::kFloat64, {1, 1, 64, 64}));
+    predictor.SetInput("w", Tensor(DType::kFloat64, {1, 1, 32, 32}));
+    EXPECT_TRUE(Throws([&] { predictor.Run(); }, {type, "memory limit"}));
+  }
+}
+
 TEST(FixedLimits, AreNamedWhenTheyArePassed) {
   const auto refused = [](const Program& program, const std::string& limit) {
     return Throws([&] { Predictor(Model{program}).Run(); }, {limit});

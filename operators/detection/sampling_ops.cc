@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "paddle_ops/operators/compute/gemm.h"
@@ -138,21 +140,32 @@ struct RoiAlign {
     c.Set(out, c[x].dtype(),
           {c[rois].dim(0), c[x].dim(1), pooled_height, pooled_width});
   }
-  // How a box is sampled along one axis.
+  // How a box is sampled along one axis. The mean of a grid of bilinear samples
+  // is separable, so a bin reads each pixel once however many samples it has.
   struct Grid {
     float start;
     float bin_size;
     int samples_per_bin;
-    float extent;
+    int64_t extent;
 
-    // One that is up to a pixel outside moves to the edge.
-    float Position(int64_t bin, int sample) const {
-      const float at =
-          start + bin_size * (static_cast<float>(bin) +
-                              (static_cast<float>(sample) + 0.5F) /
-                                  static_cast<float>(samples_per_bin));
-      return at < -1 || at > extent ? -2
-                                    : std::min(std::max(at, 0.0F), extent - 1);
+    // Each pixel's share of the bin. A sample that is up to a pixel outside
+    // moves to the edge, and one further out counts as zero.
+    std::vector<std::pair<int64_t, float>> Weights(int bin) const {
+      const auto count = static_cast<float>(samples_per_bin);
+      std::map<int64_t, double> shares;
+      for (int i = 0; i < samples_per_bin && extent > 0; ++i) {
+        const float at =
+            start + bin_size * (static_cast<float>(bin) +
+                                (static_cast<float>(i) + 0.5F) / count);
+        if (!(at >= -1 && at <= static_cast<float>(extent))) continue;
+        const double inside =
+            std::clamp<double>(at, 0, static_cast<double>(extent - 1));
+        const auto pixel = static_cast<int64_t>(inside);
+        const double past = inside - static_cast<double>(pixel);
+        shares[pixel] += (1 - past) / count;
+        if (pixel + 1 < extent) shares[pixel + 1] += past / count;
+      }
+      return {shares.begin(), shares.end()};
     }
   };
   Grid MakeGrid(float low, float high, int bins, int64_t extent) const {
@@ -162,35 +175,30 @@ struct RoiAlign {
     const int count = sampling_ratio > 0
                           ? sampling_ratio
                           : ConvertElement<int32_t>(std::ceil(size));
-    Require(count <= 4096, "a box is too large to sample");
-    return {low * spatial_scale - (aligned ? 0.5F : 0), size,
-            std::max(count, 0), static_cast<float>(extent)};
+    Require(count <= 4096, "a bin needs ", count,
+            " samples along a side, past the limit of 4096");
+    return {low * spatial_scale - (aligned ? 0.5F : 0), size, count, extent};
   }
-  // `image` is one sample of X, and `to` the box's part of Out. It holds one
-  // row of samples at a time, as all those of a bin could take a gigabyte.
+  // `image` is one sample of X, and `to` the box's part of Out.
   void PoolBox(const Box& box, const float* image, const Shape& shape,
                float* to) const {
     const Grid rows = MakeGrid(box.top, box.bottom, pooled_height, shape[2]);
     const Grid columns = MakeGrid(box.left, box.right, pooled_width, shape[3]);
-    const int count = rows.samples_per_bin * columns.samples_per_bin;
     const int64_t bins = int64_t{pooled_height} * pooled_width;
-    std::fill_n(to, shape[1] * bins, 0.0F);
-    if (count == 0 || shape[1] == 0) return;
-    std::vector<Bilinear<float>> samples;
-    for (int64_t bin = 0; bin < bins; ++bin) {
-      for (int row = 0; row < rows.samples_per_bin; ++row) {
-        samples.clear();
-        for (int column = 0; column < columns.samples_per_bin; ++column) {
-          samples.emplace_back(rows.Position(bin / pooled_width, row),
-                               columns.Position(bin % pooled_width, column),
-                               shape[2], shape[3],
-                               1 / static_cast<float>(count));
-        }
+    for (int y = 0; y < pooled_height; ++y) {
+      const auto down = rows.Weights(y);
+      for (int bin = 0; bin < pooled_width; ++bin, ++to) {
+        const auto across = columns.Weights(bin);
         for (int64_t channel = 0; channel < shape[1]; ++channel) {
-          float sum = to[channel * bins + bin];
-          for (const auto& sample : samples)
-            sum += sample(image + channel * shape[2] * shape[3]);
-          to[channel * bins + bin] = sum;
+          float sum = 0;
+          for (const auto& [row, row_weight] : down) {
+            const float* line = image + (channel * shape[2] + row) * shape[3];
+            float line_sum = 0;
+            for (const auto& [column, weight] : across)
+              line_sum += weight * line[column];
+            sum += row_weight * line_sum;
+          }
+          to[channel * bins] = sum;
         }
       }
     }

@@ -116,6 +116,17 @@ TEST(Findings, PassesLeaveAnAxisOutOfRangeToItsOperator) {
   }
 }
 
+TEST(Findings, ManySamplesOfARampAverageToTheCentreOfEachBin) {
+  Scope scope;
+  scope.Var("x") = Floats({1, 1, 2, 3}, {0, 1, 2, 10, 11, 12});
+  scope.Var("boxes") = WithLod(Floats({1, 4}, {0, 0, 2, 1}), {{0, 1}});
+  Executor(MainBlock({Op("roi_align", "X=x ROIs=boxes", "Out=y",
+                         {{"pooled_width", 2}, {"sampling_ratio", 4096}})}))
+      .Run(scope);
+  EXPECT_TRUE(Matches(scope.Get("y").Get<Tensor>(),
+                      Floats({1, 1, 1, 2}, {5.5, 6.5}), 1e-6));
+}
+
 INSTANTIATE_TEST_SUITE_P(Each, Mutations,
                          testing::Range<size_t>(0, Targets().size()),
                          [](const auto& test) {

@@ -59,7 +59,9 @@ def start_ms(reply: dict[str, Any]) -> float:
 
 def check_agreement(folder: Path, runtime: str) -> None:
     ours, theirs = (np.load(folder / f"{name}.out.npy") for name in (OURS, runtime))
-    if ours.shape != theirs.shape or not np.allclose(ours, theirs, TOLERANCE, TOLERANCE):
+    # A softmax over thousands of classes may lie wholly below the tolerance.
+    slack = TOLERANCE * min(1, np.abs(ours).max(initial=0))
+    if ours.shape != theirs.shape or not np.allclose(ours, theirs, TOLERANCE, slack):
         raise CannotRun("its output differs from ours")
 
 

@@ -18,6 +18,8 @@ MODELS = BUILD / "benchmark_models"
 RUNTIMES = [OURS, MODULE, *PEERS]
 TURN_MS = 120
 TOLERANCE = 2e-3
+# Near 0, some peers' sigmoids are right only to a few roundings of 1.
+SIGMOID_ROUNDING = 1e-6
 
 
 @dataclass
@@ -60,7 +62,7 @@ def start_ms(reply: dict[str, Any]) -> float:
 def check_agreement(folder: Path, runtime: str) -> None:
     ours, theirs = (np.load(folder / f"{name}.out.npy") for name in (OURS, runtime))
     # A softmax over thousands of classes may lie wholly below the tolerance.
-    slack = TOLERANCE * min(1, np.abs(ours).max(initial=0))
+    slack = TOLERANCE * min(1, np.abs(ours).max(initial=0)) + SIGMOID_ROUNDING
     if ours.shape != theirs.shape or not np.allclose(ours, theirs, TOLERANCE, slack):
         raise CannotRun("its output differs from ours")
 

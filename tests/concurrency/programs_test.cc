@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "tests/concurrency/concurrent_fixture.h"
 #include "tests/support/support.h"
 
 namespace paddle_ops {
@@ -17,63 +18,6 @@ using testing::ElementsAre;
 OpDesc Close(const std::string& channel) {
   return Op("channel_close", "Channel=" + channel, "");
 }
-OpDesc Assign(const std::string& from, const std::string& to) {
-  return Op("assign", "X=" + from, "Out=" + to);
-}
-OpDesc Increment(const std::string& name) {
-  return Op("increment", "X=" + name, "Out=" + name);
-}
-
-class Concurrent : public testing::Test {
- protected:
-  int Block(const Strings& locals, std::vector<OpDesc> ops) {
-    std::vector<VarDesc> vars;
-    for (const std::string& name : locals) vars.push_back({name});
-    return program_.AddBlock(0, vars, std::move(ops));
-  }
-  // A block that runs `body` `count` times.
-  int Repeat(int count, const Strings& locals, std::vector<OpDesc> body) {
-    const OpDesc test = Op("less_than", "X=i Y=n", "Out=more");
-    body.insert(body.end(), {Increment("i"), test});
-    return Block({"i", "n", "more"}, {Fill("i", 0), Fill("n", count), test,
-                                      While("more", Block(locals, body))});
-  }
-  static OpDesc Call(int block) {
-    return Op("conditional_block", "", "",
-              {{"sub_block", Attribute::Block(block)}});
-  }
-  // As the front end builds it: one conditional block for each case.
-  OpDesc Select(
-      const std::vector<std::pair<std::string, std::vector<OpDesc>>>& cases) {
-    Strings texts;
-    std::vector<OpDesc> dispatch;
-    for (const auto& [text, body] : cases) {
-      dispatch.insert(
-          dispatch.end(),
-          {Fill("index", static_cast<double>(texts.size()), DType::kInt32),
-           Op("equal", "X=index Y=case", "Out=hit"),
-           Op("conditional_block", "X=hit", "",
-              {{"sub_block", Attribute::Block(Block({}, body))},
-               {"is_scalar_condition", true}})});
-      texts.push_back(StrCat(texts.size(), ",", text));
-    }
-    return Op(
-        "select", "case_to_execute=case", "",
-        {{"cases", texts},
-         {"sub_block", Attribute::Block(Block({"index", "hit"}, dispatch))}});
-  }
-  Executor Compile(std::vector<OpDesc> ops) {
-    program_.blocks[0].ops = std::move(ops);
-    return Executor(program_, {.threads = 2});
-  }
-  void Run(std::vector<OpDesc> ops) {
-    Compile(std::move(ops)).Run(scope_, {.timeout = std::chrono::seconds(100)});
-  }
-  Reals Values(const std::string& name) { return ValuesOf(scope_, name); }
-
-  Program program_;
-  Scope scope_;
-};
 
 TEST_F(Concurrent, GoSendsToMain) {
   for (const auto& [capacity, value] : {std::pair(10, 99), {0, 1234}}) {
@@ -371,105 +315,6 @@ TEST_F(Concurrent, CancelAndTimeoutLeaveTheExecutorUsable) {
   executor.Cancel();
   executor.Run(scope_);
   EXPECT_THAT(Values("result"), ElementsAre(3));
-}
-
-TEST_F(Concurrent, ReadersBatchWhatTheHostSendsAndEndCleanly) {
-  const Channel queue(VarKind::kTensorArray, 1);
-  scope_.Var("queue") = queue;
-  const std::jthread host([&] {
-    for (int i = 0; i < 5; ++i)
-      queue.Send(TensorArray{WithLod(Longs({2}, {i, i}), {{0, 2}})});
-    queue.Close();
-  });
-  Run({Op("create_py_reader", "blocking_queue=queue", "Out=samples"),
-       Op("create_double_buffer_reader", "UnderlyingReader=samples",
-          "Out=buffered"),
-       Op("create_batch_reader", "UnderlyingReader=buffered", "Out=batches",
-          {{"batch_size", 2}, {"discard_leftover", false}})});
-  Executor read = Compile({Op("read", "Reader=batches", "Out=x")});
-  for (const Tensor& want : {WithLod(Longs({4}, {0, 0, 1, 1}), {{0, 2, 4}}),
-                             WithLod(Longs({4}, {2, 2, 3, 3}), {{0, 2, 4}}),
-                             WithLod(Longs({2}, {4, 4}), {{0, 2}})}) {
-    read.Run(scope_);
-    EXPECT_TRUE(Matches(scope_.Get("x").Get<Tensor>(), want));
-  }
-  EXPECT_TRUE(Throws([&] { read.Run(scope_); }, {"no more data"},
-                     ErrorCode::kEndOfData));
-  Run({Op("read", "Reader=batches", "Out=x", {{"throw_eof_exp", false}})});
-  EXPECT_TRUE(Values("x").empty());
-}
-
-TEST_F(Concurrent, ABatchThatIsInterruptedKeepsItsSamples) {
-  const Channel queue(VarKind::kTensorArray);
-  scope_.Var("queue") = queue;
-  Run({Op("create_py_reader", "blocking_queue=queue", "Out=samples"),
-       Op("create_batch_reader", "UnderlyingReader=samples", "Out=batches",
-          {{"batch_size", 2}})});
-  Executor read = Compile({Op("read", "Reader=batches", "Out=x")});
-  std::jthread host([&] {
-    queue.Send(TensorArray{Longs({1}, {1})});
-    read.Cancel();
-  });
-  EXPECT_TRUE(Throws([&] { read.Run(scope_); }, {}, ErrorCode::kCancelled));
-  host.join();
-  EXPECT_TRUE(Throws(
-      [&] { read.Run(scope_, {.timeout = std::chrono::milliseconds(2)}); }, {},
-      ErrorCode::kTimeout));
-  host = std::jthread([&] { queue.Send(TensorArray{Longs({1}, {2})}); });
-  read.Run(scope_);
-  EXPECT_THAT(Values("x"), ElementsAre(1, 2));
-}
-
-TEST_F(Concurrent, ParallelDoGivesEachShardItsOwnCopyOfWhatItWrites) {
-  scope_.Var("w") = Longs({1}, {10});
-  scope_.Var("x") = Longs({2}, {1, 2});
-  const int body =
-      Block({}, {Call(Block({}, {Op("elementwise_add", "X=w Y=x", "Out=w")})),
-                 Assign("w", "y")});
-  Run({Op("get_places", "", "Out=places", {{"device_count", 2}}),
-       Op("parallel_do", "inputs=x places=places parameters=w", "outputs=y",
-          {{"sub_block", Attribute::Block(body)}})});
-  EXPECT_THAT(Values("y"), ElementsAre(11, 12));
-  EXPECT_THAT(Values("w"), ElementsAre(11));
-}
-
-TEST_F(Concurrent, ParallelDoTakesAWholeResultFromATaskThatStillWritesIt) {
-  scope_.Var("x") = Longs({2}, {1, 2});
-  scope_.Var("yes") = Bool(true);
-  const OpDesc write = Op("scale", "X=x", "Out=y", {{"scale", 2.0}});
-  const int writer =
-      Block({}, {write, Send("ready", "x"), While("yes", Block({}, {write}))});
-  const int body = Block({"ready", "seen"}, {MakeChannel("ready"), Go(writer),
-                                             Receive("ready", "seen")});
-  Run({Op("get_places", "", "Out=places", {{"device_count", 1}}),
-       Op("parallel_do", "inputs=x places=places", "outputs=y",
-          {{"sub_block", Attribute::Block(body)}})});
-  EXPECT_THAT(Values("y"), ElementsAre(2, 4));
-}
-
-TEST_F(Concurrent, ParallelDoSplitsJoinsAndRunsShardsAtOnce) {
-  const auto parallel = [&](int places, std::vector<OpDesc> body) {
-    Run({MakeChannel("meet"),
-         Op("get_places", "", "Out=places", {{"device_count", places}}),
-         Op("parallel_do", "inputs=x places=places parameters=w", "outputs=y",
-            {{"sub_block", Attribute::Block(Block({"case"}, body))}})});
-    return scope_.Get("y").Get<Tensor>();
-  };
-  scope_.Var("w") = Longs({1}, {10});
-  scope_.Var("x") = Longs({10}, {1, 1, 1, 1, 1, 1, 1, 1, 1, 1});
-  EXPECT_TRUE(Matches(parallel(4, {Op("reduce_sum", "X=x", "Out=y")}),
-                      Longs({4}, {2, 2, 2, 4})));
-  const Lod lod = {{0, 1, 3}, {0, 2, 3, 5}};
-  scope_.Var("x") = WithLod(Longs({5}, {1, 2, 3, 4, 5}), lod);
-  // Each of the two shards waits for the other.
-  const OpDesc meet = Select({{"1,meet,w", {}}, {"2,meet,seen", {}}});
-  EXPECT_TRUE(
-      Matches(parallel(3, {meet, Op("elementwise_mul", "X=x Y=w", "Out=y")}),
-              WithLod(Longs({5}, {10, 20, 30, 40, 50}), lod)));
-  EXPECT_TRUE(
-      Throws([&] { parallel(2, {Op("matmul_v2", "X=x Y=w", "Out=y")}); },
-             {"inner dims"}));
-  EXPECT_TRUE(Throws([&] { parallel(2, {}); }, {"'y' has no value"}));
 }
 
 TEST_F(Concurrent, TheProfileHasATrackForEachTaskAndItsWaits) {

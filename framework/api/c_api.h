@@ -98,6 +98,9 @@ PADDLE_OPS_API PaddleOpsStatus PaddleOpsSetUseMkldnn(PaddleOpsOptions* options,
                                                      int32_t use);
 PADDLE_OPS_API PaddleOpsStatus PaddleOpsSetAllowTf32(PaddleOpsOptions* options,
                                                      int32_t allow);
+// "float32", which is the default, or "bfloat16".
+PADDLE_OPS_API PaddleOpsStatus PaddleOpsSetPrecision(PaddleOpsOptions* options,
+                                                     const char* precision);
 PADDLE_OPS_API PaddleOpsStatus PaddleOpsSetDumpPasses(PaddleOpsOptions* options,
                                                       const char* folder);
 // `log` may be called from several threads at once, until the last predictor

@@ -7,6 +7,7 @@
 using paddle_ops::Guard;
 using paddle_ops::NotNull;
 using paddle_ops::ParsePlace;
+using paddle_ops::ParsePrecision;
 using paddle_ops::ThreadPool;
 
 PaddleOpsStatus PaddleOpsCreateOptions(PaddleOpsOptions** options) {
@@ -67,6 +68,13 @@ PaddleOpsStatus PaddleOpsSetUseMkldnn(PaddleOpsOptions* options, int32_t use) {
 PaddleOpsStatus PaddleOpsSetAllowTf32(PaddleOpsOptions* options,
                                       int32_t allow) {
   return Guard([&] { NotNull(options)->options.allow_tf32 = allow != 0; });
+}
+
+PaddleOpsStatus PaddleOpsSetPrecision(PaddleOpsOptions* options,
+                                      const char* precision) {
+  return Guard([&] {
+    NotNull(options)->options.precision = ParsePrecision(NotNull(precision));
+  });
 }
 
 PaddleOpsStatus PaddleOpsSetDumpPasses(PaddleOpsOptions* options,

@@ -13,7 +13,8 @@ Target TargetFor(const Options& options) {
           options.use_mkldnn ? BackEndKind::kOneDnn : BackEndKind::kCpu,
           options.memory_limit,
           options.file_folder,
-          options.optimize};
+          options.optimize,
+          options.precision};
 }
 
 std::shared_ptr<ThreadPool> PoolFor(const Options& options) {

@@ -10,6 +10,7 @@
 
 #include "paddle_ops/platform/logger.h"
 #include "paddle_ops/platform/place.h"
+#include "paddle_ops/platform/precision.h"
 #include "paddle_ops/platform/profiler.h"
 #include "paddle_ops/platform/thread_pool.h"
 
@@ -44,6 +45,9 @@ struct Options {
   // If set, this folder gets a listing of the program after each pass, in place
   // of the listings that it has.
   std::filesystem::path dump_passes;
+  // kBfloat16 lets inference round the operands of convolutions and products,
+  // on a CPU that is faster so. It needs `optimize`.
+  Precision precision = Precision::kFloat32;
 };
 
 struct RunOptions {

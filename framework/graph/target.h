@@ -5,6 +5,7 @@
 
 #include "paddle_ops/framework/op/kernel_def.h"
 #include "paddle_ops/platform/place.h"
+#include "paddle_ops/platform/precision.h"
 
 namespace paddle_ops {
 
@@ -18,6 +19,7 @@ struct Target {
   size_t memory_limit = 0;
   std::filesystem::path file_folder;
   bool optimize = true;
+  Precision precision = Precision::kFloat32;
 };
 
 }  // namespace paddle_ops

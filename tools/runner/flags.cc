@@ -36,6 +36,9 @@ DEFINE_bool(use_mkldnn, false,
             "take convolutions and products from the oneDNN module");
 DEFINE_bool(allow_tf32, false,
             "let a GPU round the operands of float32 products");
+DEFINE_string(
+    precision, "float32",
+    "float32, or bfloat16 for the operands of products on a CPU that has it");
 DEFINE_double(timeout, 0, "stop a run after this many seconds; 0 is no limit");
 DEFINE_uint32(memory_limit_mb, 0,
               "refuse a model whose tensors need more; 0 is no limit");
@@ -137,7 +140,8 @@ Options OptionsFromFlags() {
                   .allow_tf32 = FLAGS_allow_tf32,
                   .memory_limit = size_t{FLAGS_memory_limit_mb} << 20,
                   .file_folder = FLAGS_file_folder,
-                  .dump_passes = FLAGS_dump_passes};
+                  .dump_passes = FLAGS_dump_passes,
+                  .precision = ParsePrecision(FLAGS_precision)};
   if (!FLAGS_fetch.empty()) options.fetch = Split(FLAGS_fetch, ',');
   options.logger = {
       [](int level, const std::string& message) { VLOG(level) << message; },

@@ -44,7 +44,10 @@ paddle_ops::Options OptionsOf(const Config& config) {
       .place = paddle_ops::ParsePlace(
           config.use_gpu() ? paddle_ops::StrCat("cuda:", config.gpu_device_id())
                            : "cpu"),
-      .optimize = config.ir_optim()};
+      .optimize = config.ir_optim(),
+      .precision = config.mkldnn_bfloat16_enabled()
+                       ? paddle_ops::Precision::kBfloat16
+                       : paddle_ops::Precision::kFloat32};
 }
 
 std::vector<std::string> Names(const Ports& ports) {

@@ -62,6 +62,9 @@ struct AnalysisConfig {
   // Writes ./profile.log when the predictor is destroyed.
   void EnableProfile() { profile_ = true; }
   void SwitchIrOptim(int on = true) { ir_optim_ = on != 0; }
+  // These choose paddle_ops::Precision::kBfloat16.
+  void EnableMkldnnBfloat16() { bfloat16_ = true; }
+  void EnableOnednnBfloat16() { bfloat16_ = true; }
   std::string Summary() const;
 
   const std::string& model_dir() const { return model_dir_; }
@@ -74,6 +77,7 @@ struct AnalysisConfig {
   bool profile_enabled() const { return profile_; }
   bool ir_optim() const { return ir_optim_; }
   bool mkldnn_enabled() const { return mkldnn_; }
+  bool mkldnn_bfloat16_enabled() const { return bfloat16_; }
   bool tensorrt_engine_enabled() const { return tensorrt_; }
 
   // These throw: there is no such back end.
@@ -104,8 +108,6 @@ struct AnalysisConfig {
   void EnableMemoryOptim(bool /*on*/ = true) {}
   void SetMkldnnCacheCapacity(int /*shapes*/) {}
   void SetOnednnCacheCapacity(int /*shapes*/) {}
-  void EnableMkldnnBfloat16() {}
-  void EnableOnednnBfloat16() {}
   void SwitchUseFeedFetchOps(int /*on*/ = true) {}
   void SwitchSpecifyInputNames(bool /*on*/ = true) {}
   void EnableNewIR(bool /*on*/ = true) {}
@@ -140,6 +142,7 @@ struct AnalysisConfig {
   bool profile_ = false;
   bool ir_optim_ = true;
   bool mkldnn_ = false;
+  bool bfloat16_ = false;
   bool tensorrt_ = false;
   mutable PassStrategy passes_;
 };

@@ -1,0 +1,14 @@
+#include "paddle_ops/platform/precision.h"
+
+#include "paddle_ops/platform/error.h"
+
+namespace paddle_ops {
+
+Precision ParsePrecision(std::string_view text) {
+  if (text == "float32") return Precision::kFloat32;
+  if (text == "bfloat16") return Precision::kBfloat16;
+  Fail(ErrorCode::kInvalidArgument, "'", text,
+       "' is not a precision: use float32 or bfloat16");
+}
+
+}  // namespace paddle_ops

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "paddle_ops/framework/op.h"
-#include "paddle_ops/operators/compute/gemm/int8_product.h"
+#include "paddle_ops/operators/compute/gemm/narrow_product.h"
 #include "paddle_ops/operators/math/fused_linear_op.h"
 
 namespace paddle_ops {
@@ -13,7 +13,7 @@ namespace {
 struct Int8Linear : FusedLinear {
   Input scales;
   bool has_negatives = true;  // Whether a level of the input may be negative.
-  std::shared_ptr<const compute::Int8Product> levels;
+  std::shared_ptr<const compute::NarrowProduct<int8_t>> levels;
 
   void Describe(Schema& s) {
     FusedLinear::Describe(s);
@@ -24,7 +24,7 @@ struct Int8Linear : FusedLinear {
     const Tensor* constant = c.Constant(weight);
     Require(constant != nullptr && transpose_weight,
             "it needs a constant, transposed weight");
-    levels = std::make_shared<const compute::Int8Product>(
+    levels = std::make_shared<const compute::NarrowProduct<int8_t>>(
         constant->data<int8_t>(), constant->dim(0), constant->dim(1),
         /*taps=*/1, compute::BestInt8Kernels(has_negatives));
     c.Release(weight);

@@ -24,9 +24,9 @@ struct Int8Conv : FusedConv {
     const Tensor* constant = c.Constant(filter);
     Require(constant != nullptr && geometry.groups == 1 && gives_channels_last,
             "it needs a constant filter, one group and an NHWC result");
-    levels = compute::PackInt8Conv2d(geometry.FromFilter(constant->shape()),
-                                     constant->data<int8_t>(),
-                                     compute::BestInt8Kernels(has_negatives));
+    levels = compute::PackNarrowConv2d(geometry.FromFilter(constant->shape()),
+                                       constant->data<int8_t>(),
+                                       compute::BestInt8Kernels(has_negatives));
     c.Release(filter);
   }
   Plan Infer(InferContext& c) const {

@@ -35,6 +35,8 @@ void RunDefaultPasses(PassManager& passes) {
     passes.Run("merge_requantizers", MergeRequantizers);
     passes.Run("use_int8", UseInt8);
     passes.Run("pool_before_widening", PoolBeforeWidening);
+    if (passes.rewriter().target().precision == Precision::kBfloat16)
+      passes.Run("use_bfloat16", UseBfloat16);
   }
   passes.Run("remove_dead_code", RemoveDeadCode);
   if (infers_on_cpu) passes.Run("gather_bands", GatherBandSteps);

@@ -27,6 +27,7 @@ void FoldQuantization(Rewriter& rewriter);
 // Joins each @requantize with its neighbours, activations and sums of images.
 void MergeRequantizers(Rewriter& rewriter);
 void UseInt8(Rewriter& rewriter);
+void UseBfloat16(Rewriter& rewriter);
 // The results that can never hold a negative number.
 ValueSet FindNonNegatives(Rewriter& rewriter);
 

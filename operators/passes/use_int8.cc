@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "paddle_ops/operators/compute/conv/conv2d.h"
-#include "paddle_ops/operators/compute/gemm/int8_product.h"
+#include "paddle_ops/operators/compute/gemm/levels.h"
 #include "paddle_ops/operators/compute/transpose2d.h"
 #include "paddle_ops/operators/nn/requantize_op.h"
 #include "paddle_ops/operators/passes/passes.h"

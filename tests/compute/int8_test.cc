@@ -2,13 +2,17 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <iostream>
 #include <limits>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "paddle_ops/operators/compute/conv/conv2d.h"
 #include "paddle_ops/operators/compute/elementwise/requantize.h"
-#include "paddle_ops/operators/compute/gemm/int8_product.h"
+#include "paddle_ops/operators/compute/gemm/levels.h"
 #include "tests/compute/every_target.h"
+#include "tests/compute/narrow_products.h"
 #include "tests/support/reference_kernels.h"
 
 namespace paddle_ops::compute {
@@ -30,35 +34,9 @@ bool Takes(const Int8Kernels& kernels, const std::vector<int8_t>& in) {
   return kernels.takes_negatives || std::ranges::min(in) >= 0;
 }
 
-std::vector<float> Convolve(const Int8Kernels& kernels, const ConvShape& shape,
-                            const std::vector<int8_t>& in,
-                            const std::vector<int8_t>& filter,
-                            const Epilogue& epilogue, ThreadPool& pool) {
-  const auto conv = PackInt8Conv2d(shape, filter.data(), kernels);
-  AlignedArray<std::byte> scratch(
-      conv->ScratchBytes(shape, false, pool.size()));
-  std::fill_n(scratch.data(), scratch.size(), std::byte{0x55});
-  std::vector<float> out(shape.batch * shape.out_pixels() * shape.out_channels,
-                         kNan);
-  conv->Run(shape, in.data(), false, epilogue, out.data(), scratch.data(),
-            pool);
-  return out;
-}
-
 TEST_P(EveryTarget, Int8ConvolutionsOfAnyGeometry) {
   for (int seed = 0; seed < 60; ++seed) {
-    const bool is_pointwise = seed % 3 == 0;
-    const auto axis = [&] {
-      ConvAxis made{Between(1, seed % 10 == 0 ? 20 : 7)};
-      if (!is_pointwise)
-        made = {made.in,      0, Between(1, 3), Between(1, 3), Between(1, 2),
-                Between(0, 2)};
-      made.in = std::max(made.in, made.span());
-      made.out = (made.in + 2 * made.pad - made.span()) / made.stride + 1;
-      return made;
-    };
-    const ConvShape shape{Between(1, 2), Between(1, 21), Between(1, 90), 1, {},
-                          axis(),        axis()};
+    const ConvShape shape = NarrowShape(seed, random_);
     const auto in = Levels(shape.batch * shape.in_pixels() * shape.in_channels,
                            random_, seed % 7 < 3);
     const auto filter =
@@ -84,10 +62,21 @@ TEST_P(EveryTarget, Int8ConvolutionsOfAnyGeometry) {
       if (!Takes(kernels, in)) continue;
       EXPECT_TRUE(Near(Convolve(kernels, shape, in, filter, epilogue, pool_),
                        want, is_bare ? 0 : 1e-5))
-          << "seed " << seed << ", " << kernels.levels_per_word
-          << " levels a word";
+          << "seed " << seed << ", " << kernels.name;
     }
   }
+}
+
+// Each CPU's kernels are named in the report, so that a run under an emulator
+// shows what it checked.
+TEST_P(EveryTarget, NarrowKernelsHaveDistinctNames) {
+  std::set<std::string> names;
+  for (const Int8Kernels& kernels : SupportedInt8Kernels())
+    EXPECT_TRUE(names.insert(StrCat("int8 ", kernels.name)).second);
+  for (const Bfloat16Kernels& kernels : SupportedBfloat16Kernels())
+    EXPECT_TRUE(names.insert(StrCat("bfloat16 ", kernels.name)).second);
+  for (const std::string& name : names)
+    std::cout << "Kernels: " << name << '\n';
 }
 
 TEST_P(EveryTarget, Int8SumsOfTheLargestLevelsDoNotSaturate) {
@@ -106,7 +95,7 @@ TEST_P(EveryTarget, Int8SumsOfTheLargestLevelsDoNotSaturate) {
 }
 
 TEST_P(EveryTarget, Int8ProductsWithWeightsPastTheCache) {
-  constexpr int64_t kRows = 13;
+  constexpr int64_t kRows = 19;
   constexpr int64_t kDepth = 1030;
   constexpr int64_t kColumns = 135;
   const auto in = Levels(kRows * kDepth, random_, false);

@@ -48,7 +48,7 @@ class PackedConv2d {
                    std::byte* scratch, ThreadPool& pool) const = 0;
 };
 
-// The base of the float32 algorithms, which work in floats and take no scales.
+// The base of the float32 algorithms, whose scratch is floats.
 class Conv2d : public PackedConv2d<float, float> {
  public:
   size_t ScratchBytes(const ConvShape& shape, bool channels_first,
@@ -59,12 +59,8 @@ class Conv2d : public PackedConv2d<float, float> {
   void Run(const ConvShape& shape, const float* in, bool channels_first,
            const Epilogue& epilogue, float* out, std::byte* scratch,
            ThreadPool& pool) const final {
-    MultiplyWithScales(epilogue, shape.batch * shape.out_pixels(),
-                       shape.out_channels, out, pool,
-                       [&](const Epilogue& plain, float* sums) {
-                         Convolve(shape, in, channels_first, plain, sums,
-                                  reinterpret_cast<float*>(scratch), pool);
-                       });
+    Convolve(shape, in, channels_first, epilogue, out,
+             reinterpret_cast<float*>(scratch), pool);
   }
 
   virtual int64_t ScratchFloats(const ConvShape& shape, bool channels_first,
@@ -87,9 +83,11 @@ int FastestWinogradTile(const ConvShape& shape);
 std::unique_ptr<Conv2d> PackTransposedConv2d(const ConvShape& shape,
                                              const float* filter);
 
-// For one group, channels-last input, and a depth of at most kMostInt8Depth.
-std::unique_ptr<PackedConv2d<int8_t, float>> PackInt8Conv2d(
-    const ConvShape& shape, const int8_t* filter, const Int8Kernels& kernels);
+// For one group and channels-last input. Levels have a depth of at most
+// kMostInt8Depth.
+template <class In>
+std::unique_ptr<PackedConv2d<In, float>> PackNarrowConv2d(
+    const ConvShape& shape, const In* filter, const NarrowKernels<In>& kernels);
 
 // The algorithms that those choose from.
 std::unique_ptr<Conv2d> PackDirectConv2d(const ConvShape& shape,

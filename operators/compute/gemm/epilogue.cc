@@ -1,7 +1,6 @@
 #include "paddle_ops/operators/compute/gemm/epilogue.h"
 
 #include "paddle_ops/operators/compute/strided_loop.h"
-#include "paddle_ops/platform/allocator.h"
 
 namespace paddle_ops::compute {
 
@@ -24,16 +23,6 @@ void ApplyEpilogue(const Epilogue& epilogue, const AxisSplit& channels,
         }
         Activate(epilogue.activation, out + begin, out + begin, end - begin);
       });
-}
-
-void MultiplyWithScales(const Epilogue& epilogue, int64_t rows, int64_t columns,
-                        float* out, ThreadPool& pool,
-                        FunctionRef<void(const Epilogue&, float*)> multiply) {
-  if (epilogue.scales == nullptr) return multiply(epilogue, out);
-  if (rows * columns == 0) return;
-  AlignedArray<float> sums(rows * columns);
-  multiply({}, sums.data());
-  ApplyEpilogue(epilogue, {rows, columns}, sums.data(), out, pool);
 }
 
 }  // namespace paddle_ops::compute

@@ -6,7 +6,6 @@
 #include "paddle_ops/operators/compute/elementwise/activation.h"
 #include "paddle_ops/operators/compute/reduce.h"
 #include "paddle_ops/platform/export.h"
-#include "paddle_ops/platform/function_ref.h"
 #include "paddle_ops/platform/thread_pool.h"
 
 namespace paddle_ops::compute {
@@ -26,7 +25,9 @@ struct EpilogueFor {
   const float* bias = nullptr;  // It has one value for each column.
   const Out* addend = nullptr;  // It is laid out like the result.
   Activation activation;
-  const float* scales = nullptr;  // It has one value for each column.
+  // It has one value for each column, and is only for sums of levels: those of
+  // floats have their scales in their weights.
+  const float* scales = nullptr;
 };
 using Epilogue = EpilogueFor<float>;
 
@@ -35,12 +36,6 @@ using Epilogue = EpilogueFor<float>;
 PADDLE_OPS_API void ApplyEpilogue(const Epilogue& epilogue,
                                   const AxisSplit& channels, const float* sums,
                                   float* out, ThreadPool& pool);
-
-// The float32 kernels take no scales, since theirs are folded into the weights.
-// This calls multiply(epilogue, out), or else applies the epilogue afterwards.
-PADDLE_OPS_API void MultiplyWithScales(
-    const Epilogue& epilogue, int64_t rows, int64_t columns, float* out,
-    ThreadPool& pool, FunctionRef<void(const Epilogue&, float*)> multiply);
 
 }  // namespace paddle_ops::compute
 

@@ -129,11 +129,11 @@ PackedMatrix::PackedMatrix(const float* data, int64_t depth, int64_t columns,
 
 PackedMatrix::PackedMatrix(const Int8Kernels& kernels, const int8_t* levels,
                            int64_t columns, int64_t channels, int64_t taps)
-    : PackedMatrix(1, taps * CeilDiv(channels, kernels.levels_per_word),
+    : PackedMatrix(1, taps * CeilDiv(channels, kernels.values_per_word),
                    columns, kernels.words) {
   first_sums_ = AlignedArray<float>(RoundUp(columns, kernels_->lanes));
   std::fill_n(first_sums_.data(), first_sums_.size(), 0.0F);
-  const auto to_words = kernels.levels_per_word == 2 ? ColumnToWords<int16_t>
+  const auto to_words = kernels.values_per_word == 2 ? ColumnToWords<int16_t>
                                                      : ColumnToWords<int8_t>;
   for (int64_t panel = 0; panel < panel_count_; ++panel) {
     const IndexRange own = PanelColumns(panel);
@@ -145,6 +145,25 @@ PackedMatrix::PackedMatrix(const Int8Kernels& kernels, const int8_t* levels,
       first_sums_[column] = std::bit_cast<float>(
           -kernels.offset *
           std::accumulate(levels, levels + channels * taps, 0));
+    }
+    PackColumns(panel, words.data(), depth_);
+  }
+}
+
+PackedMatrix::PackedMatrix(const Bfloat16Kernels& kernels, const float* weights,
+                           int64_t columns, int64_t channels, int64_t taps)
+    : PackedMatrix(1, taps * CeilDiv(channels, kernels.values_per_word),
+                   columns, kernels.words) {
+  AlignedArray<float> by_tap(taps > 1 ? channels * taps : 0);
+  for (int64_t panel = 0; panel < panel_count_; ++panel) {
+    const IndexRange own = PanelColumns(panel);
+    AlignedArray<float> words(own.size() * depth_);
+    for (int64_t column = own.begin; column < std::min(own.end, columns);
+         ++column, weights += channels * taps) {
+      if (taps > 1)
+        Transpose2D(weights, taps, channels, taps, by_tap.data(), channels);
+      kernels.to_words(taps > 1 ? by_tap.data() : weights, taps, channels,
+                       words.data() + (column - own.begin) * depth_);
     }
     PackColumns(panel, words.data(), depth_);
   }

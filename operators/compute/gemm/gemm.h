@@ -1,5 +1,4 @@
-// The matrix product. All matrices are row-major, and only a product of levels
-// takes an epilogue's scales here; packed_product.h takes them for all.
+// The matrix product. All matrices are row-major.
 
 #ifndef PADDLE_OPS_OPERATORS_COMPUTE_GEMM_GEMM_H_
 #define PADDLE_OPS_OPERATORS_COMPUTE_GEMM_GEMM_H_
@@ -45,6 +44,9 @@ class PackedMatrix {
   // kMostInt8Depth. The depth is then counted in words: those of each tap's
   // channels in turn, as Int8Kernels::to_words writes them.
   PackedMatrix(const Int8Kernels& kernels, const int8_t* levels,
+               int64_t columns, int64_t channels, int64_t taps);
+  // The same for weights that are to be rounded, of any depth.
+  PackedMatrix(const Bfloat16Kernels& kernels, const float* weights,
                int64_t columns, int64_t channels, int64_t taps);
 
   // Padded to whole vectors.

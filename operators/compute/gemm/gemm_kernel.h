@@ -1,6 +1,6 @@
 // The register-tile kernel under every product and dense convolution. It
 // multiplies words of 32 bits. A word has the type float, and is either that or
-// the bits of a few levels of an int8 operand.
+// the bits of a few narrow values: int8 levels, or bfloat16.
 
 #ifndef PADDLE_OPS_OPERATORS_COMPUTE_GEMM_GEMM_KERNEL_H_
 #define PADDLE_OPS_OPERATORS_COMPUTE_GEMM_GEMM_KERNEL_H_
@@ -79,24 +79,34 @@ struct GemmKernels {
 
 const GemmKernels& BestGemmKernels();
 
-// Every sum of these kernels is exact. Immutable.
-struct Int8Kernels {
+// Kernels whose words hold several narrow values, for operands of `In`.
+// Immutable.
+template <class In>
+struct NarrowKernels {
+  const char* name;
   GemmKernels words;
-  int levels_per_word;
+  int values_per_word;
   // The left operand's words hold each level plus this.
-  int offset;
-  // Whether a level of the left operand may be negative.
-  bool takes_negatives;
+  int offset = 0;
+  // Whether a value of the left operand may be negative.
+  bool takes_negatives = true;
   // Whether its direct sums take less time than float32 with tiles of 4.
-  bool outruns_winograd;
-  // Writes `rows` runs of `count` levels of a left operand as whole words.
-  void (*to_words)(const int8_t* levels, int64_t rows, int64_t count,
-                   float* words);
+  bool outruns_winograd = false;
+  // Writes `rows` runs of `count` values of a left operand as whole words.
+  void (*to_words)(const In* values, int64_t rows, int64_t count, float* words);
 };
 
+// Every sum of these kernels is exact.
+using Int8Kernels = NarrowKernels<int8_t>;
 // Those that this CPU can run, with the fastest last.
 std::span<const Int8Kernels> SupportedInt8Kernels();
 const Int8Kernels& BestInt8Kernels(bool has_negatives);
+
+// These round both operands to the nearest bfloat16, and sum in float32.
+using Bfloat16Kernels = NarrowKernels<float>;
+// Those that this CPU can run, with the fastest last. The first has no
+// instructions of its own, and is slower than float32.
+std::span<const Bfloat16Kernels> SupportedBfloat16Kernels();
 
 }  // namespace paddle_ops::compute
 

@@ -8,6 +8,7 @@
 #include <span>
 #include <type_traits>
 
+#include "paddle_ops/operators/compute/cpu_features.h"
 #include "paddle_ops/operators/compute/gemm/gemm_kernel.h"
 #include "paddle_ops/operators/compute/integer_math.h"
 
@@ -16,6 +17,7 @@
 #include <hwy/foreach_target.h>  // Must precede highway.h.
 #include <hwy/highway.h>
 
+#include "paddle_ops/operators/compute/gemm/amx-inl.h"
 #include "paddle_ops/operators/compute/gemm/panel_walker-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -117,7 +119,7 @@ struct QuadSums {
 };
 #endif
 
-#if HWY_TARGET == HWY_AVX3
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
 // A word is four levels, which VNNI takes unsigned on the left.
 struct VnniSums {
   static constexpr bool kAreIntegers = true;
@@ -127,7 +129,30 @@ struct VnniSums {
 
   template <bool kUnrolled>
   static HWY_INLINE void Add(Floats a, Floats b, Floats& sum) {
+#if HWY_TARGET == HWY_AVX3
     asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+#else
+    asm volatile("%{vex%} vpdpbusd %2, %1, %0"
+                 : "+x"(sum.raw)
+                 : "x"(a.raw), "x"(b.raw));
+#endif
+  }
+};
+#endif
+
+#if HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON
+// A word is four signed levels.
+struct NeonDotSums {
+  static constexpr bool kAreIntegers = true;
+  using Level = int8_t;
+  static constexpr int kOffset = 0;
+  static constexpr bool kIsOneInstruction = true;
+
+  template <bool kUnrolled>
+  static HWY_INLINE void Add(Floats a, Floats b, Floats& sum) {
+    asm(".arch_extension dotprod\n\tsdot %0.4s, %1.16b, %2.16b"
+        : "+w"(sum.raw)
+        : "w"(a.raw), "w"(b.raw));
   }
 };
 #endif
@@ -153,10 +178,12 @@ void ToWords(const int8_t* HWY_RESTRICT levels, int64_t rows, int64_t count,
 }
 
 template <class Sums>
-constexpr Int8Kernels KernelsOf() {
+constexpr Int8Kernels KernelsOf(
+    const char* name, const GemmKernels& words = PanelKernels<Sums>()) {
   using Level = typename Sums::Level;
-  return {.words = PanelKernels<Sums>(),
-          .levels_per_word = sizeof(float) / sizeof(Level),
+  return {.name = name,
+          .words = words,
+          .values_per_word = sizeof(float) / sizeof(Level),
           .offset = Sums::kOffset,
           .takes_negatives = std::is_signed_v<Level> || Sums::kOffset > 0,
           .outruns_winograd = Sums::kIsOneInstruction,
@@ -166,14 +193,21 @@ constexpr Int8Kernels KernelsOf() {
 std::span<const Int8Kernels> TargetInt8Kernels() {
 #if HWY_TARGET == HWY_AVX3
   static constexpr Int8Kernels kKernels[] = {
-      KernelsOf<PairSums>(), KernelsOf<QuadSums>(), KernelsOf<VnniSums>()};
-  return {kKernels, __builtin_cpu_supports("avx512vnni") ? 3U : 2U};
+      KernelsOf<PairSums>("pairs"), KernelsOf<QuadSums>("quads"),
+      KernelsOf<VnniSums>("AVX-512 VNNI"),
+      KernelsOf<VnniSums>("AMX", AmxKernels<true>())};
+  return {kKernels, !HasAvx512Vnni() ? 2U : MayUseAmx() ? 4U : 3U};
 #elif HWY_TARGET == HWY_AVX2
-  static constexpr Int8Kernels kKernels[] = {KernelsOf<PairSums>(),
-                                             KernelsOf<QuadSums>()};
-  return kKernels;
+  static constexpr Int8Kernels kKernels[] = {KernelsOf<PairSums>("pairs"),
+                                             KernelsOf<QuadSums>("quads"),
+                                             KernelsOf<VnniSums>("AVX-VNNI")};
+  return {kKernels, HasAvxVnni() ? 3U : 2U};
+#elif HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON
+  static constexpr Int8Kernels kKernels[] = {
+      KernelsOf<PairSums>("pairs"), KernelsOf<NeonDotSums>("NEON dot")};
+  return {kKernels, HasNeonDot() ? 2U : 1U};
 #else
-  static constexpr Int8Kernels kKernels[] = {KernelsOf<PairSums>()};
+  static constexpr Int8Kernels kKernels[] = {KernelsOf<PairSums>("pairs")};
   return kKernels;
 #endif
 }

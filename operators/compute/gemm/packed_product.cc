@@ -14,10 +14,7 @@ class FloatProduct final : public PackedProduct<float, float> {
 
   void Run(const float* in, int64_t rows, const Epilogue& epilogue, float* out,
            std::byte* /*scratch*/, ThreadPool& pool) const override {
-    MultiplyWithScales(epilogue, rows, matrix_.columns(), out, pool,
-                       [&](const Epilogue& plain, float* sums) {
-                         Gemm(in, rows, matrix_, plain, sums, pool);
-                       });
+    Gemm(in, rows, matrix_, epilogue, out, pool);
   }
 
  private:

@@ -13,8 +13,8 @@
 
 #include <cstdint>
 
-#include "paddle_ops/operators/compute/elementwise/activation-inl.h"
 #include "paddle_ops/operators/compute/gemm/gemm_kernel.h"
+#include "paddle_ops/operators/compute/gemm/tile_parts-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace paddle_ops::compute::HWY_NAMESPACE {
@@ -36,25 +36,7 @@ template <class Sums, int kVectors, int kUnroll>
 class PanelWalker {
  public:
   HWY_INLINE explicit PanelWalker(const PanelProduct& product)
-      : p_(product),
-        last_(product.columns - int64_t{kVectors - 1} * kLanes),
-        row_(product.a.data) {
-    in_group_ = p_.first_row;
-    if (in_group_ >= p_.a.group_rows) {
-      row_ += in_group_ / p_.a.group_rows * p_.a.group_stride;
-      in_group_ %= p_.a.group_rows;
-    }
-    row_ += in_group_ * p_.a.stride;
-    PADDLE_OPS_UNROLL
-    for (int v = 0; v < kVectors; ++v) {
-      StoreAll(p_.bias != nullptr ? LoadColumn(p_.bias, v) : Zeros(),
-               bias_ + v * kLanes);
-      if constexpr (Sums::kAreIntegers) {
-        StoreAll(p_.scales != nullptr ? LoadColumn(p_.scales, v) : Splat(1),
-                 scales_ + v * kLanes);
-      }
-    }
-  }
+      : p_(product), cursor_(product), finisher_(product) {}
 
   HWY_INLINE void Run() {
     constexpr int kRows = TileRows(kVectors);
@@ -77,31 +59,6 @@ class PanelWalker {
   }
 
  private:
-  HWY_INLINE Floats LoadColumn(const float* row, int v) const {
-    return v == kVectors - 1 ? last_.Load(row + v * kLanes)
-                             : LoadAll(row + v * kLanes);
-  }
-
-  template <int kRows>
-  HWY_INLINE void TakeRows(const float* (&rows)[kRows]) {
-    const int64_t stride = p_.a.stride;
-    if (HWY_LIKELY(in_group_ + kRows < p_.a.group_rows)) {
-      PADDLE_OPS_UNROLL
-      for (int r = 0; r < kRows; ++r, row_ += stride) rows[r] = row_;
-      in_group_ += kRows;
-      return;
-    }
-    PADDLE_OPS_UNROLL
-    for (int r = 0; r < kRows; ++r) {
-      rows[r] = row_;
-      row_ += stride;
-      if (++in_group_ == p_.a.group_rows) {
-        row_ += p_.a.group_stride - in_group_ * stride;
-        in_group_ = 0;
-      }
-    }
-  }
-
   template <int kRows>
   HWY_INLINE void FetchNextTile(const float* matrix, int64_t stride) const {
     if (done_ + int64_t{2} * kRows > p_.rows) return;
@@ -137,14 +94,14 @@ class PanelWalker {
   template <int kRows, bool kFetch = false, int kSteps = 1>
   HWY_INLINE void Tile() {
     const float* rows[kRows];
-    TakeRows(rows);
+    cursor_.Take(rows);
     if constexpr (kRows > 2) {
       // A panel's rows are too short and far apart for the hardware to foresee.
       FetchNextTile<kRows>(p_.out, p_.out_stride);
       if (p_.addend != nullptr && p_.addend != p_.out)
         FetchNextTile<kRows>(p_.addend, p_.addend_stride);
     }
-    const float* first_sums = Sums::kAreIntegers ? p_.first_sums : bias_;
+    const float* first_sums = finisher_.first_sums();
     Floats sums[kRows * kVectors];
     PADDLE_OPS_UNROLL
     for (int i = 0; i < kRows * kVectors; ++i)
@@ -163,53 +120,13 @@ class PanelWalker {
           Step<(kSteps > 1)>(rows, k + i, weights, sums);
       }
     }
-    Finish<kRows>(sums);
+    finisher_.template Finish<kRows>(sums, done_);
     done_ += kRows;
   }
 
-  template <int kRows>
-  HWY_INLINE void Finish(Floats (&sums)[kRows * kVectors]) const {
-    if constexpr (Sums::kAreIntegers) {
-      const hn::RebindToSigned<FloatTag> integers;
-      PADDLE_OPS_UNROLL
-      for (int i = 0; i < kRows * kVectors; ++i) {
-        sums[i] = hn::MulAdd(
-            hn::ConvertTo(FloatTag(), hn::BitCast(integers, sums[i])),
-            LoadAll(scales_ + i % kVectors * kLanes),
-            LoadAll(bias_ + i % kVectors * kLanes));
-      }
-    }
-    if (p_.addend != nullptr) {
-      const int64_t stride = p_.addend_stride;
-      const float* addend = p_.addend + done_ * stride;
-      PADDLE_OPS_UNROLL
-      for (int r = 0; r < kRows; ++r, addend += stride) {
-        PADDLE_OPS_UNROLL
-        for (int v = 0; v < kVectors; ++v) {
-          sums[r * kVectors + v] =
-              hn::Add(sums[r * kVectors + v], LoadColumn(addend, v));
-        }
-      }
-    }
-    ActivatePiecewise(p_.activation, sums);
-    const int64_t stride = p_.out_stride;
-    float* out = p_.out + done_ * stride;
-    PADDLE_OPS_UNROLL
-    for (int r = 0; r < kRows; ++r, out += stride) {
-      PADDLE_OPS_UNROLL
-      for (int v = 0; v < kVectors - 1; ++v)
-        StoreAll(sums[r * kVectors + v], out + v * kLanes);
-      last_.Store(sums[r * kVectors + kVectors - 1],
-                  out + (kVectors - 1) * kLanes);
-    }
-  }
-
-  HWY_ALIGN float bias_[kVectors * kLanes];
-  HWY_ALIGN float scales_[kVectors * kLanes];
   const PanelProduct& p_;
-  LeadingLanes last_;
-  const float* row_;
-  int64_t in_group_ = 0;
+  RowCursor cursor_;
+  TileFinisher<Sums::kAreIntegers, kVectors> finisher_;
   int64_t done_ = 0;
   uintptr_t fetch_ = 0;  // A number, since it may pass the end of the weights.
   int64_t fetch_step_ = 0;

@@ -1,10 +1,8 @@
-#include "paddle_ops/operators/compute/gemm/int8_product.h"
+#include "paddle_ops/operators/compute/gemm/levels.h"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
-
-#include "paddle_ops/platform/error.h"
 
 namespace paddle_ops::compute {
 namespace {
@@ -33,33 +31,6 @@ bool RoundsToLevels(const float* weights, int64_t count, float factor,
 }
 
 }  // namespace
-
-Int8Product::Int8Product(const int8_t* levels, int64_t columns,
-                         int64_t channels, int64_t taps,
-                         const Int8Kernels& kernels)
-    : kernels_(kernels),
-      depth_(channels),
-      matrix_(kernels, levels, columns, channels, taps) {}
-
-int64_t Int8Product::BlockWords(int64_t rows, int threads) const {
-  return WholeCacheLines(
-      CheckedMul(MostBlockRows(rows, matrix_, threads), matrix_.depth()));
-}
-
-size_t Int8Product::ScratchBytes(int64_t rows, int threads) const {
-  return CheckedMul(BlockWords(rows, threads), threads * sizeof(float));
-}
-
-void Int8Product::Run(const int8_t* in, int64_t rows, const Epilogue& epilogue,
-                      float* out, std::byte* scratch, ThreadPool& pool) const {
-  const int64_t block_words = BlockWords(rows, pool.size());
-  const auto read_block = [&](IndexRange block, int worker) -> const float* {
-    float* words = reinterpret_cast<float*>(scratch) + worker * block_words;
-    kernels_.to_words(in + block.begin * depth_, block.size(), depth_, words);
-    return words;
-  };
-  Gemm(read_block, rows, matrix_, epilogue, out, pool);
-}
 
 bool FindLevels(const float* weights, int64_t count, int8_t* levels,
                 float& step) {

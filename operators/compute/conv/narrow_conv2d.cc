@@ -4,15 +4,16 @@
 
 #include "paddle_ops/operators/compute/conv/conv2d.h"
 #include "paddle_ops/operators/compute/conv/window_product.h"
-#include "paddle_ops/operators/compute/gemm/int8_product.h"
+#include "paddle_ops/operators/compute/gemm/narrow_product.h"
 
 namespace paddle_ops::compute {
 namespace {
 
-class Int8Conv2d final : public PackedConv2d<int8_t, float> {
+template <class In>
+class NarrowConv2d final : public PackedConv2d<In, float> {
  public:
-  Int8Conv2d(const ConvShape& shape, const int8_t* filter,
-             const Int8Kernels& kernels)
+  NarrowConv2d(const ConvShape& shape, const In* filter,
+               const NarrowKernels<In>& kernels)
       : kernels_(kernels),
         product_(filter, shape.out_channels, shape.in_channels, shape.taps(),
                  kernels) {}
@@ -30,10 +31,11 @@ class Int8Conv2d final : public PackedConv2d<int8_t, float> {
     return {1, 8 * kTileRowMultiple};
   }
 
-  void Run(const ConvShape& shape, const int8_t* in, bool channels_first,
+  void Run(const ConvShape& shape, const In* in, bool channels_first,
            const Epilogue& epilogue, float* out, std::byte* scratch,
            ThreadPool& pool) const override {
-    Require(!channels_first, "an int8 image must be channels-last");
+    Require(!channels_first,
+            "the image of a narrow product must be channels-last");
     if (WindowProduct::IsPointwise(shape))
       return product_.Run(in, shape.batch * shape.out_pixels(), epilogue, out,
                           scratch, pool);
@@ -43,9 +45,9 @@ class Int8Conv2d final : public PackedConv2d<int8_t, float> {
                                  shape.in_channels,
                         pixels, shape.in_channels, to);
     };
-    constexpr int8_t kZeros[4] = {};
+    constexpr In kZeros[4] = {};
     float zero = 0;
-    kernels_.to_words(kZeros, 1, kernels_.levels_per_word, &zero);
+    kernels_.to_words(kZeros, 1, kernels_.values_per_word, &zero);
     Plan(shape, pool.size())
         .Run(nullptr, copy_row, zero, epilogue, out,
              reinterpret_cast<float*>(scratch), pool);
@@ -53,19 +55,26 @@ class Int8Conv2d final : public PackedConv2d<int8_t, float> {
 
  private:
   WindowProduct Plan(ConvShape shape, int threads) const {
-    shape.in_channels = CeilDiv(shape.in_channels, kernels_.levels_per_word);
+    shape.in_channels = CeilDiv(shape.in_channels, kernels_.values_per_word);
     return {shape, {&product_.matrix(), 1}, /*is_staged=*/true, threads};
   }
 
-  const Int8Kernels& kernels_;
-  Int8Product product_;
+  const NarrowKernels<In>& kernels_;
+  NarrowProduct<In> product_;
 };
 
 }  // namespace
 
-std::unique_ptr<PackedConv2d<int8_t, float>> PackInt8Conv2d(
-    const ConvShape& shape, const int8_t* filter, const Int8Kernels& kernels) {
-  return std::make_unique<Int8Conv2d>(shape, filter, kernels);
+template <class In>
+std::unique_ptr<PackedConv2d<In, float>> PackNarrowConv2d(
+    const ConvShape& shape, const In* filter,
+    const NarrowKernels<In>& kernels) {
+  return std::make_unique<NarrowConv2d<In>>(shape, filter, kernels);
 }
+
+template std::unique_ptr<PackedConv2d<int8_t, float>> PackNarrowConv2d(
+    const ConvShape&, const int8_t*, const Int8Kernels&);
+template std::unique_ptr<PackedConv2d<float, float>> PackNarrowConv2d(
+    const ConvShape&, const float*, const Bfloat16Kernels&);
 
 }  // namespace paddle_ops::compute

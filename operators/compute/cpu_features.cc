@@ -1,0 +1,56 @@
+#include "paddle_ops/operators/compute/cpu_features.h"
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#elif defined(__aarch64__)
+#include <sys/auxv.h>
+#endif
+
+namespace paddle_ops::compute {
+
+#if defined(__x86_64__)
+namespace {
+
+struct Registers {
+  unsigned eax = 0;
+  unsigned ebx = 0;
+  unsigned ecx = 0;
+  unsigned edx = 0;
+};
+
+// A virtual machine traps the instruction, so its answers are kept.
+template <unsigned kSubleaf>
+const Registers& ExtendedFeatures() {
+  static const Registers kept = [] {
+    Registers r;
+    __get_cpuid_count(7, kSubleaf, &r.eax, &r.ebx, &r.ecx, &r.edx);
+    return r;
+  }();
+  return kept;
+}
+
+bool HasBit(unsigned word, int bit) { return (word >> bit & 1U) != 0; }
+
+}  // namespace
+
+bool HasAvxVnni() { return HasBit(ExtendedFeatures<1>().eax, 4); }
+bool HasAvx512Vnni() { return HasBit(ExtendedFeatures<0>().ecx, 11); }
+bool HasAvx512Bfloat16() { return HasBit(ExtendedFeatures<1>().eax, 5); }
+
+bool MayUseAmx() {
+  constexpr int kRequestPermission = 0x1023;  // ARCH_REQ_XCOMP_PERM
+  constexpr int kTileData = 18;               // XFEATURE_XTILEDATA
+  const unsigned edx = ExtendedFeatures<0>().edx;
+  // The bits are those of bfloat16, the tiles and int8.
+  static const bool may =
+      HasBit(edx, 22) && HasBit(edx, 24) && HasBit(edx, 25) &&
+      syscall(SYS_arch_prctl, kRequestPermission, kTileData) == 0;
+  return may;
+}
+#elif defined(__aarch64__)
+bool HasNeonDot() { return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0; }
+#endif
+
+}  // namespace paddle_ops::compute

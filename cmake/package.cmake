@@ -21,7 +21,7 @@ set(headers
     framework/training/backward.h framework/training/train_options.h
     framework/op/traits.h framework/op/pir_form.h platform/job.h platform/counted_vector.h
     platform/stop_signal.h framework/op/kernel_def.h framework/op/launch.h framework/op/op_def.h
-    framework/op/types.h platform/precision.h)
+    framework/op/types.h platform/precision.h framework/core/channel_polling.h)
 foreach(header IN LISTS headers)
   get_filename_component(folder ${header} DIRECTORY)
   install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/paddle_ops/${folder})

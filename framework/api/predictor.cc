@@ -192,6 +192,13 @@ void Predictor::SetInput(std::string_view name, Variable value) {
   std::swap(state_->inputs[index], value);
 }
 
+void Predictor::ClearInputs() {
+  // The old values go after the lock, since their owners are the host's code.
+  std::vector<Variable> old(inputs().size());
+  const std::lock_guard lock(state_->session.mutex());
+  std::swap(state_->inputs, old);
+}
+
 void Predictor::BindOutput(std::string_view name, void* elements,
                            size_t bytes) {
   const size_t index = IndexOf(outputs(), name, "output");
@@ -275,6 +282,21 @@ const Variable& Predictor::OutputVariable(size_t index) const {
 Variable Predictor::CopyOfOutput(size_t index) const {
   const std::lock_guard lock(state_->session.mutex());
   return state_->Output(index);
+}
+
+std::vector<Variable> Predictor::TakeOutputs() {
+  const std::lock_guard lock(state_->session.mutex());
+  const Compiled& compiled = *state_->compiled;
+  std::vector<Variable> taken;
+  taken.reserve(compiled.outputs.size());
+  for (size_t i = 0; i < compiled.outputs.size(); ++i)
+    taken.push_back(state_->Output(i));
+  for (const int slot : compiled.output_slots) {
+    if (compiled.main->slots[slot].source == Slot::Source::kLocal)
+      state_->frame().variable(slot) = Variable();
+  }
+  state_->has_outputs = false;
+  return taken;
 }
 
 const Tensor& Predictor::Output(size_t index) const {

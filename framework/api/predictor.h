@@ -43,6 +43,8 @@ class PADDLE_OPS_API Predictor {
   // The value, usually a Tensor, serves every run until it is set again. Throws
   // for an unknown name, or another kind or dtype than is declared.
   void SetInput(std::string_view name, Variable value);
+  // Forgets every input, so that no later run reads memory that was lent.
+  void ClearInputs();
   // Each later run leaves that output's elements in the caller's memory, and
   // throws if they do not fit. Null ends the binding. Where the memory is
   // aligned to 64 bytes, the last kernel usually writes it directly, and then
@@ -69,6 +71,9 @@ class PADDLE_OPS_API Predictor {
   // The same as a copy, for a host whose other thread may start a run
   // meanwhile.
   Variable CopyOfOutput(size_t index) const;
+  // Hands every output over, and has none until the next run. The caller can
+  // then write to a tensor without a copy, unless the model keeps that value.
+  std::vector<Variable> TakeOutputs();
 
  private:
   friend class Trainer;

@@ -38,6 +38,21 @@ TEST(LentMemory, ASharedInputLivesWhileItIsUsedAndIsNeverWritten) {
   EXPECT_TRUE(watched.expired());
 }
 
+TEST(LentMemory, TakenOutputsAreTheCallersAloneAndClearedInputsAreMissing) {
+  Predictor predictor = Reverser();
+  predictor.SetInput("x", Floats({2}, {1, 2}));
+  predictor.Run();
+  const std::vector<Variable> taken = predictor.TakeOutputs();
+  EXPECT_TRUE(taken[0].Get<Tensor>().IsExclusive());
+  EXPECT_THROW(predictor.Output(0), Error);
+  predictor.SetInput("x", Floats({2}, {3, 4}));
+  predictor.Run();
+  EXPECT_THAT(taken[0].Get<Tensor>().ToVector<float>(), ElementsAre(2, 1));
+  EXPECT_THAT(predictor.Output(0).ToVector<float>(), ElementsAre(4, 3));
+  predictor.ClearInputs();
+  EXPECT_THROW(predictor.Run(), Error);
+}
+
 TEST(LentMemory, AnInputMayLieOnADevice) {
   const std::shared_ptr<StreamDevice> device = OpenStream(TestPlace(), false);
   const std::shared_ptr<void> memory(

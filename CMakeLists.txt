@@ -9,6 +9,8 @@ set(PADDLE_OPS_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,u
 
 set(PADDLE_OPS_PRIVATE_PROTOBUF "" CACHE PATH
     "Prefix of a position-independent static protobuf to hide inside the shared library")
+set(PADDLE_OPS_PYTHON "" CACHE FILEPATH
+    "A Python that has nanobind, for which to build the package without pip")
 
 include(GNUInstallDirs)
 include(cmake/toolchain.cmake)
@@ -20,10 +22,13 @@ if(PADDLE_OPS_BUILD_TOOLS)
   add_subdirectory(tools)
   add_subdirectory(examples)
 endif()
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
   include(cmake/package.cmake)
 endif()
 if(PADDLE_OPS_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(SKBUILD OR EXISTS "${PADDLE_OPS_PYTHON}")
+  add_subdirectory(python)
 endif()

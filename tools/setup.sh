@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, on Debian and Ubuntu; elsewhere it names it.
-# Usage: tools/setup.sh [test] [lint] [bench] [fuzz] [ocr] [package] [qemu] [bochs] [arm].
+# Usage: tools/setup.sh [test] [python] [lint] [bench] [fuzz] [ocr] [package] [qemu] [bochs] [arm].
 # With no group, that is what the library and the runner need. All output goes to standard error.
 set -euo pipefail
 exec >&2
@@ -18,6 +18,7 @@ for group in "$@"; do
       # The oneDNN and MPI modules are optional, so only a machine that can install them is asked to.
       ! command -v apt-get >/dev/null || needs+=(libdnnl-dev:dnnl.hpp libopenmpi-dev:mpicxx openmpi-bin:mpirun)
       ;;
+    python) needs+=(python3-venv:venv python3-dev:python-headers) ;;
     lint) needs+=(clang-format:clang-format clang-tidy:clang-tidy python3-venv:venv) ;;
     fuzz) needs+=(clang:clang++ libclang-rt-dev:libfuzzer) ;;
     ocr) needs+=(libopencv-imgcodecs-dev:opencv4/opencv2/imgcodecs.hpp libyaml-cpp-dev:yaml-cpp/yaml.h) ;;
@@ -35,7 +36,7 @@ for group in "$@"; do
         "libgmock-dev:arm64:$arm/libgmock.a")
       ;;
     bench) needs+=(golang-go:go python3-venv:venv) ;;
-    *) echo "usage: tools/setup.sh [test] [lint] [bench] [fuzz] [ocr] [package] [qemu] [bochs] [arm]"; exit 1 ;;
+    *) echo "usage: tools/setup.sh [test] [python] [lint] [bench] [fuzz] [ocr] [package] [qemu] [bochs] [arm]"; exit 1 ;;
   esac
 done
 
@@ -43,6 +44,7 @@ is_present() {
   case $1 in
     libfuzzer) compgen -G '/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-*' >/dev/null ;;
     venv) python3 -c 'import ensurepip' 2>/dev/null ;;
+    python-headers) [[ -e $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))' 2>/dev/null)/Python.h ]] ;;
     /*) [[ -e $1 ]] ;;
     */* | *.hpp) [[ -e /usr/include/$1 || -e /usr/local/include/$1 ]] ;;
     *) command -v "$1" >/dev/null ;;

@@ -5,7 +5,8 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 
 # The OCR example is optional, so only a machine that can install its libraries is asked to.
 ! command -v apt-get >/dev/null || "$root/tools/setup.sh" ocr
-"$root/tools/build.sh" build all
+"$root/tools/python.sh" all >/dev/null
 ctest --test-dir "$root/build" --output-on-failure --parallel "$(nproc)" "$@"
-awk '/^\[  SKIPPED \] [0-9]+ test/ { skipped += $4 } END { print skipped + 0, "tests were skipped" }' \
-  "$root/build/Testing/Temporary/LastTest.log"
+awk '/^\[  SKIPPED \] [0-9]+ test/ { skipped += $4 }
+  / passed, [0-9]+ skipped/ { for (i = 2; i <= NF; ++i) if ($i ~ /^skipped/) skipped += $(i - 1) }
+  END { print skipped + 0, "tests were skipped" }' "$root/build/Testing/Temporary/LastTest.log"

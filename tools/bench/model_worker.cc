@@ -1,4 +1,4 @@
-// Our side of tools/bench/models.py, which describes the protocol.
+// Our side of tools/bench/workers.py, which describes the protocol.
 #include <chrono>
 #include <fstream>
 #include <iostream>
@@ -49,7 +49,10 @@ void Serve(const Json& setup) {
             LoadModel(setup["program"].get<std::string>(),
                       setup["parameters"].get<std::string>()),
             Options{.threads = setup["threads"].get<int>(),
-                    .use_mkldnn = setup["runtime"] == "use_mkldnn"});
+                    .use_mkldnn = setup["runtime"] == "use_mkldnn",
+                    .precision = setup["precision"] == "bfloat16"
+                                     ? Precision::kBfloat16
+                                     : Precision::kFloat32});
       });
     }
     for (int run = 0; run < request["runs"].get<int>(); ++run) {

@@ -1,4 +1,4 @@
-"""The peers' side of models.py, which describes the protocol."""
+"""The peers' side of workers.py, which describes the protocol."""
 
 import importlib
 import json
@@ -15,6 +15,7 @@ import numpy as np
 Arrays = dict[str, Any]
 # Runs the model, and returns its first output.
 Run = Callable[[Arrays], Any]
+OPENVINO_TYPES = {"float32": "f32", "bfloat16": "bf16", "float16": "f16"}
 
 
 def load_openvino(openvino: Any, setup: Any, inputs: Arrays) -> Run:
@@ -25,7 +26,7 @@ def load_openvino(openvino: Any, setup: Any, inputs: Arrays) -> Run:
     settings = {
         "PERFORMANCE_HINT": "LATENCY",
         "INFERENCE_NUM_THREADS": setup["threads"],
-        "INFERENCE_PRECISION_HINT": "f32",
+        "INFERENCE_PRECISION_HINT": OPENVINO_TYPES[setup["precision"]],
     }
     request = core.compile_model(model, "CPU", settings).create_infer_request()
     return lambda arrays: request.infer(arrays, share_inputs=True, share_outputs=True)[0]
@@ -66,6 +67,17 @@ PEERS = {
 }
 
 
+def precisions() -> dict[str, Any]:
+    """Only OpenVINO chooses by the CPU. Told nothing, the others compute in the file's types."""
+    core = importlib.import_module("openvino").Core()
+    chosen = core.get_property("CPU", "INFERENCE_PRECISION_HINT").to_string()
+    default = next(name for name, own in OPENVINO_TYPES.items() if own == chosen)
+    return {
+        "has_bfloat16": "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"),
+        "defaults": dict.fromkeys(PEERS, "float32") | {"OpenVINO": default},
+    }
+
+
 def status_mb(field: str) -> float:
     return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
 
@@ -74,6 +86,9 @@ def main() -> None:
     # Some peers print to standard output.
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
+    if len(sys.argv) == 1:
+        print(json.dumps(precisions()), file=replies, flush=True)
+        return
     setup = json.loads(sys.argv[1])
     module_name, load = PEERS[setup["runtime"]]
     module = importlib.import_module(module_name)

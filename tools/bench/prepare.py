@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from case import Data, f, of
+from detection_transformer import DetectionTransformer
 from exports import Encoder, Export, VisionTransformer, tokens
 from programs import read_proto, results, slots
 from runtimes import SHARED, Inputs, Model, runner
@@ -30,6 +31,7 @@ ROWS: dict[str, Inputs] = {
     "bert_base": {"x": tokens(1, 128)},
     "bert_base_512": {"x": tokens(1, 512)},
     "vit_base": {"x": f(1, 3, 224, 224)},
+    "rt_detr_r18_architecture": {"x": f(1, 3, 640, 640)},
     "ppocr_v2.0_cls_quant": {"x": f(6, 3, 32, 100)},
     "resnet50_int8": {"image": f(1, 3, 224, 224)},
     "resnet50_quantized": {"inputs": f(1, 3, 224, 224)},
@@ -78,6 +80,8 @@ def make(name: str, inputs: Inputs, folder: Path) -> Model:
         network = partial(TRANSFORMERS[name], width=768, heads=12, layers=12)
         dims = [None, 3, 224, 224] if name == "vit_base" else [None, None]
         return Export(network, [*dims], [inputs["x"]]).save(folder / "model")
+    if name == "rt_detr_r18_architecture":
+        return Export(DetectionTransformer, [1, 3, 640, 640], [inputs["x"]]).save(folder / "model")
     if name.endswith("_quantized"):
         return quantize(name, inputs, folder)
     if (trained := SHARED / "models" / name).exists():

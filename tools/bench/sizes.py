@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 import numpy as np
-from models import MODELS, check_agreement
+from measure import MODELS, check_agreement
 from workers import OURS, PEERS, Worker
 
 Shape = tuple[int, int, int, int]
@@ -42,7 +42,7 @@ def stream(threads: int, work: Path) -> None:
                 inputs = save_input(shape, work)
                 for runtime, worker in workers.items():
                     reply = worker.ask(1, inputs=inputs, output=str(work / f"{runtime}.out.npy"))
-                    check_agreement(work, runtime, "float32")
+                    check_agreement(work, runtime)
                     seconds[runtime] += reply["times_ms"][0] / 1e3
         finally:
             for worker in workers.values():

@@ -1,9 +1,11 @@
 """One process for each runtime, so that they can take turns and their memory is apart.
 
-A worker's argument is a JSON object: runtime, program, parameters, onnx, threads, and varies,
-which says that the input's size will change. Each line on its standard input is a request:
+A worker's argument is a JSON object: runtime, precision, program, parameters, onnx, threads, and
+varies, which says that the input's size will change. Each line on its standard input is a request:
 inputs (names to .npy files), runs, and perhaps output, a file for the first output. It loads the
 model on the first, and answers with times_ms, memory_mb and, that first time, load_ms.
+
+With no argument, the peers' worker prints the precisions that this CPU gives them.
 """
 
 import json
@@ -20,6 +22,13 @@ MODULE = "use_mkldnn"
 # Our run of the float model that a quantised one was made from.
 ORIGINAL = "float original"
 PEERS = ["OpenVINO", "Paddle", "ONNX Runtime"]
+FLOAT32, BFLOAT16 = "float32", "bfloat16"
+PEER_WORKER = [sys.executable, str(HERE / "peer_worker.py")]
+
+
+def variant(runtime: str, precision: str) -> str:
+    """The name of a runtime in a precision, which a Worker takes."""
+    return runtime if precision == FLOAT32 else f"{runtime} in {precision}"
 
 
 class CannotRun(Exception):
@@ -32,10 +41,10 @@ class Worker:
         if runtime == ORIGINAL:
             row = row["original"]
         self.inputs: dict[str, str] = row["inputs"]
-        setup = row | {"runtime": runtime, "threads": threads, "varies": varies}
-        setup["onnx"] = str(folder / "model.onnx")
-        peer = [sys.executable, str(HERE / "peer_worker.py")]
-        command = peer if runtime in PEERS else [str(BUILD / "bin" / "model_worker")]
+        name, _, precision = runtime.partition(" in ")
+        setup = row | {"runtime": name, "threads": threads, "varies": varies}
+        setup |= {"precision": precision or FLOAT32, "onnx": str(folder / "model.onnx")}
+        command = PEER_WORKER if name in PEERS else [str(BUILD / "bin" / "model_worker")]
         self.log = folder / f"{runtime}.log"
         with self.log.open("w") as log:
             self.process = subprocess.Popen(

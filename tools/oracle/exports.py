@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import paddle
+from attention_nets import CachedDecoder, shifted_windows
 from case import RANDOM, Data, f, of
+from detection_transformer import DetectionTransformer
 from paddle import nn
 from paddle.static import InputSpec
 from runtimes import Model
@@ -161,6 +163,9 @@ OTHERS = {
     "encoder": Export(Encoder, [None, None], [tokens(1, 9), tokens(3, 40)]),
     "vit": Export(VisionTransformer, [None, 3, 224, 224], [f(1, 3, 224, 224), f(2, 3, 224, 224)]),
     "greedy_decoder": Export(GreedyDecoder, [None, 16], [f(1, 16), f(1, 16), f(3, 16)]),
+    "swin": Export(shifted_windows, [None, 14, 14, 24], [f(1, 14, 14, 24), f(3, 14, 14, 24)]),
+    "rt_detr": Export(lambda: DetectionTransformer(128, 30), [1, 3, 128, 128], [f(1, 3, 128, 128)]),
+    "cached_decoder": Export(CachedDecoder, [None, 1, 32], [f(1, 1, 32), f(3, 1, 32)]),
     "branches": Export(Branches, [None, 4], [f(3, 4, low=a, high=b) for a, b in RANGES]),
     "lstm": Export(lambda: Recurrent(nn.LSTM), [None, None, 12], SEQUENCES),
     "gru": Export(lambda: Recurrent(nn.GRU), [None, None, 12], SEQUENCES),

@@ -26,6 +26,48 @@ bool KeepsLastAxis(const Ints& axes, int64_t leeway = 0) {
   return last >= 1 && (axes[last] == last || axes[last - leeway] == last);
 }
 
+// Exporters compute the count of pictures that Swin's scores are grouped by.
+// The other dims leave only one count that a reshape takes, so it is inferred.
+Node& InferFirstDim(Rewriter& rewriter, Node& reshape) {
+  if (reshape.bound.tensor_attrs.size() != 1) return reshape;
+  std::vector<Value*> extents;
+  for (const int input : reshape.bound.tensor_attrs[0].inputs)
+    extents.push_back(reshape.inputs[input]);
+  if (extents.size() == 1) {
+    const Node* stack = Rewriter::Producer(*extents[0], reshape);
+    if (stack != nullptr && stack->type() == "stack") extents = stack->inputs;
+  }
+  if (extents.size() < 3) return reshape;
+  Ints dims = {-1};
+  for (size_t i = 1; i < extents.size(); ++i) {
+    const Tensor* extent = extents[i]->constant();
+    if (extent == nullptr || extent->numel() != 1) return reshape;
+    if (dims.emplace_back(extent->ToVector<int64_t>()[0]) <= 0) return reshape;
+  }
+  OpDesc desc = reshape.desc;
+  desc.attrs["shape"] = dims;
+  return rewriter.Replace(reshape, std::move(desc));
+}
+
+// Does that for both reshapes, if `scores` is a sum between two.
+void InferGroupCounts(Rewriter& rewriter, const Value& scores) {
+  const auto reshape_before = [](const Value* value) {
+    Node* node = PrivateProducer(*value);
+    return node != nullptr && node->type() == "reshape2" ? node : nullptr;
+  };
+  Node* after = reshape_before(&scores);
+  const Node* sum =
+      after != nullptr ? PrivateProducer(*after->inputs[0]) : nullptr;
+  if (sum == nullptr || !sum->Has<traits::Arithmetic>()) return;
+  for (const Value* operand : sum->inputs) {
+    Node* before = reshape_before(operand);
+    if (before == nullptr) continue;
+    InferFirstDim(rewriter, *before);
+    InferFirstDim(rewriter, *after);
+    return;
+  }
+}
+
 // What is found so far. It is a value, so that a wrong turn can be dropped.
 struct AttentionParts {
   // If `value` is another one times a constant, this takes that step back.
@@ -74,24 +116,47 @@ struct AttentionParts {
     fused.inputs[slot] = {value->name()};
   }
 
+  // Takes a sum of scores and a mask. With `restored`, a reshape groups the
+  // scores before the sum, and another gives them these dims after it.
+  bool TakeMask(Node* node, int masks_left,
+                const std::optional<Ints>& restored = std::nullopt) {
+    const auto sum =
+        node != nullptr ? node->As<traits::Arithmetic>() : std::nullopt;
+    if (!sum || sum->kind != compute::BinaryKind::kAdd || sum->axis != -1 ||
+        masks_left == 0)
+      return false;
+    for (size_t side = 0; side < 2; ++side) {
+      AttentionParts longer = *this;
+      Value* scores = node->inputs[side];
+      if (restored) {
+        Node* groups = PrivateProducer(*scores);
+        const std::optional<Ints> dims = ReshapedDims(groups);
+        if (!dims || fused.attrs.contains("grouped_shape")) continue;
+        longer.nodes.push_back(groups);
+        longer.fused.attrs["grouped_shape"] = *dims;
+        longer.fused.attrs["restored_shape"] = *restored;
+        scores = groups->inputs[0];
+      }
+      if (!longer.TakeScores(scores, masks_left - 1)) continue;
+      *this = std::move(longer);
+      nodes.push_back(node);
+      Strings& masks = fused.inputs["Masks"];
+      if (restored) fused.attrs["grouped_mask"] = std::ssize(masks);
+      masks.push_back(node->inputs[1 - side]->name());
+      return true;
+    }
+    return false;
+  }
+
   // Walks back from the scores, through masks and then scalings, to their
   // product.
   bool TakeScores(Value* scores, int masks_left) {
     Node* node = PrivateProducer(*scores);
-    const auto sum =
-        node != nullptr ? node->As<traits::Arithmetic>() : std::nullopt;
-    if (sum && sum->kind == compute::BinaryKind::kAdd) {
-      for (size_t side = 0; side < 2 && masks_left > 0 && sum->axis == -1;
-           ++side) {
-        AttentionParts longer = *this;
-        if (!longer.TakeScores(node->inputs[side], masks_left - 1)) continue;
-        *this = std::move(longer);
-        nodes.push_back(node);
-        fused.inputs["Masks"].push_back(node->inputs[1 - side]->name());
-        return true;
-      }
-      return false;
+    if (const std::optional<Ints> restored = ReshapedDims(node)) {
+      nodes.push_back(node);
+      return TakeMask(PrivateProducer(*node->inputs[0]), masks_left, restored);
     }
+    if (TakeMask(node, masks_left)) return true;
     while (TakeScaling(scores)) {
     }
     node = PrivateProducer(*scores);
@@ -139,6 +204,7 @@ void FuseAttention(Rewriter& rewriter) {
                mix.trait.alpha == 1;
       });
   pattern.ForEachMatch(rewriter, [&] {
+    InferGroupCounts(rewriter, *scores);
     AttentionParts parts{.nodes = {softmax.node, mix.node}};
     if (!parts.TakeScores(scores, compute::kMostMasks)) {
       rewriter.Miss(*softmax.node,

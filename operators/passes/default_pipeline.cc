@@ -34,6 +34,9 @@ void RunDefaultPasses(PassManager& passes) {
     passes.Run("remove_dead_code", RemoveDeadCode);
     passes.Run("merge_requantizers", MergeRequantizers);
     passes.Run("use_int8", UseInt8);
+    passes.Run("read_through_views", ReadThroughViews);
+    passes.Run("merge_projections", MergeProjections);
+    passes.Run("grow_caches_in_place", GrowCachesInPlace);
     passes.Run("pool_before_widening", PoolBeforeWidening);
     if (passes.rewriter().target().precision == Precision::kBfloat16)
       passes.Run("use_bfloat16", UseBfloat16);

@@ -3,6 +3,7 @@
 #ifndef PADDLE_OPS_OPERATORS_PASSES_PASSES_H_
 #define PADDLE_OPS_OPERATORS_PASSES_PASSES_H_
 
+#include <optional>
 #include <string>
 #include <unordered_set>
 
@@ -44,6 +45,16 @@ void MoveNodeToNhwc(Rewriter& rewriter, Node& node);
 // Takes the mean of an image before a 1x1 convolution that widens it, and not
 // after. The wide image is then not needed whole, as for squeeze-and-excite.
 void PoolBeforeWidening(Rewriter& rewriter);
+// Lets each @attention read through the reshapes, transposes and slices that
+// only it uses.
+void ReadThroughViews(Rewriter& rewriter);
+// The dims of a reshape, or nothing for another node or for null.
+std::optional<Ints> ReshapedDims(const Node* node);
+// Makes one product of the small ones that project one input for one
+// @attention.
+void MergeProjections(Rewriter& rewriter);
+// Gives room to grow to the keys and values that a loop appends to.
+void GrowCachesInPlace(Rewriter& rewriter);
 // The values that every iteration of their loop would compute the same.
 using Invariants = ValueSet;
 Invariants FindLoopInvariants(Rewriter& rewriter);

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/tensor/reshaping.h"
+#include "paddle_ops/operators/tensor/view_steps.h"
 
 namespace paddle_ops {
 namespace {
@@ -15,6 +17,9 @@ struct Reshape : Reshaping {
   void Describe(Schema& s) {
     Reshaping::Describe(s);
     s.Attr("shape", dims).From({"ShapeTensor", "Shape"});
+  }
+  std::optional<traits::Views> AsViews() const {
+    return When(!x_shape, traits::Views{{{{ViewStep::Kind::kReshape, dims}}}});
   }
   void Infer(InferContext& c) const {
     Shape shape(dims);

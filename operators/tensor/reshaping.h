@@ -57,7 +57,10 @@ struct ReshapingGrad : Reshaping {
 
 template <class Op>
 void AddReshaping(OpRegistry& r, const std::string& type, const char* summary) {
-  r.Add(OpDef<Op>(type, summary).AnyDTypeAndPlace().Gradient(ByGradOperator));
+  OpDef<Op> def(type, summary);
+  if constexpr (requires { &Op::AsViews; })
+    def.Trait([](const Op& op) { return op.AsViews(); });
+  r.Add(def.AnyDTypeAndPlace().Gradient(ByGradOperator));
   r.Add(GradDef<ReshapingGrad>(type).AnyDTypeAndPlace());
 }
 

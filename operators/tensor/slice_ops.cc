@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/strided_copy.h"
@@ -9,6 +11,7 @@
 #include "paddle_ops/operators/gradient/grad_of.h"
 #include "paddle_ops/operators/gradient/sums.h"
 #include "paddle_ops/operators/tensor/slicing.h"
+#include "paddle_ops/operators/tensor/view_steps.h"
 
 namespace paddle_ops {
 namespace {
@@ -39,6 +42,17 @@ struct Slice : Slicing {
     c.RunOnVariables();
     start_variable = c.TakeTensorAttr("starts");
     end_variable = c.TakeTensorAttr("ends");
+  }
+  // Bounds that count from the end have special cases, so they are left out.
+  std::optional<traits::Views> AsViews() const {
+    if (axes.size() != 1 || starts.size() != 1 || ends.size() != 1 ||
+        starts[0] < 0 || ends[0] < 0 ||
+        (!decrease_axes.empty() && decrease_axes != axes))
+      return std::nullopt;
+    std::vector<ViewStep> view = {
+        {ViewStep::Kind::kSlice, {axes[0], starts[0], ends[0]}}};
+    if (!decrease_axes.empty()) view.push_back({ViewStep::Kind::kDrop, axes});
+    return traits::Views{{view}};
   }
   StridedCopy Infer(InferContext& c) const {
     const Window window = Select(c[x].shape());
@@ -100,6 +114,7 @@ void RegisterSlice(OpRegistry& r) {
                                "Python's slicing of a tensor or an array. It "
                                "removes the axes in decrease_axis.")
                       .AnyDType()
+                      .Trait([](const Slice& op) { return op.AsViews(); })
                       .InCudaModule(kStoredTypes),
                   SliceGrad(/*strided=*/false));
   AddWithGradient(r,

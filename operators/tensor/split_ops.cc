@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "paddle_ops/operators/gradient/grad_of.h"
 #include "paddle_ops/operators/tensor/concat_ops.h"
 #include "paddle_ops/operators/tensor/cutting.h"
+#include "paddle_ops/operators/tensor/view_steps.h"
 
 namespace paddle_ops {
 namespace {
@@ -44,6 +46,20 @@ struct Split : Cutting {
     s.Attr("sections", sections).From({"SectionsTensorList"});
     s.Attr("num", num);
   }
+  std::optional<traits::Views> AsViews() const {
+    traits::Views views;
+    for (int64_t i = 0; i < std::ssize(out); ++i) {
+      ViewStep step{ViewStep::Kind::kPart, {axis, i, num}};
+      if (!sections.empty()) step = {ViewStep::Kind::kSection, {axis, i}};
+      step.arguments.insert(step.arguments.end(), sections.begin(),
+                            sections.end());
+      views.by_output.push_back({step});
+    }
+    return When(
+        (sections.empty() ? num : std::ssize(sections)) == std::ssize(out) &&
+            std::ranges::count(sections, -1) == 0,
+        views);
+  }
   Rows Infer(InferContext& c) const {
     Shape shape = c[x].shape();
     const int along = NormalizeAxis(axis, shape.rank());
@@ -76,6 +92,14 @@ struct Unstack : Cutting {
     s.Out(slot, out);
     s.Attr("axis", axis);
   }
+  std::optional<traits::Views> AsViews() const {
+    traits::Views views;
+    for (int64_t i = 0; i < std::ssize(out); ++i)
+      views.by_output.push_back(
+          {{ViewStep::Kind::kPart, {axis, i, std::ssize(out)}},
+           {ViewStep::Kind::kDrop, {axis}}});
+    return views;
+  }
   Rows Infer(InferContext& c) const {
     Shape shape = c[x].shape();
     const int along = NormalizeAxis(axis, shape.rank());
@@ -94,14 +118,18 @@ void RegisterSplit(OpRegistry& r) {
                      "Cuts X into num equal parts, or into sections, of which "
                      "one may be -1.")
             .AnyDTypeAndPlace()
+            .Trait([](const Split& op) { return op.AsViews(); })
             .Gradient(JoinGradients));
+  const auto unstacks = [](const Unstack& op) { return op.AsViews(); };
   r.Add(OpDef<Unstack>("unstack", "One output for each index of an axis.")
             .AnyDTypeAndPlace()
+            .Trait(unstacks)
             .Gradient(ByGradOperator));
   r.Add(GradDef<UnstackGrad>("unstack", {{.stacks = true}}).AnyDTypeAndPlace());
   r.Add(OpDef<Unstack>("unbind", "One output for each index of an axis.",
                        {.slot = "Out"})
             .AnyDTypeAndPlace()
+            .Trait(unstacks)
             .Gradient(JoinGradients));
 
   r.Add(PirForm{.name = "unbind"});

@@ -39,9 +39,9 @@ TEST_P(EveryTarget, Attention) {
   for (int seed = 0; seed < 48; ++seed) {
     AttentionShape shape{
         .queries = seed % 5 == 0 ? 1 : Between(2, seed % 8 == 7 ? 200 : 40),
-        .keys = seed == 7 ? 420 : Between(1, 40),
+        .keys = seed % 8 == 7 && seed < 16 ? 420 : Between(1, 40),
         .depth = Between(1, 20),
-        .value_depth = Between(1, 20),
+        .value_depth = Between(1, seed % 5 == 0 ? 300 : 20),
         .scale = 0.7F};
     shape.query_step = shape.depth + Between(0, 3);
     shape.value_step = shape.value_depth + Between(0, 3);

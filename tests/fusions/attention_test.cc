@@ -2,6 +2,7 @@
 #include <map>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tests/support/fusions.h"
@@ -77,6 +78,99 @@ TEST_F(AttentionFusion, TakesTransposedKeysADivisorAndTwoBiases) {
                                      {"mask", {2, 1, 5, 1}}}),
                              "y", {{"root", Floats({1}, {3})}}),
             kOneStep);
+}
+
+// Swin adds a bias for each head, and then a mask for each window.
+std::vector<OpDesc> WindowOps(const Ints& grouped, const Ints& restored) {
+  return {Op("matmul_v2", "X=q Y=k", "Out=scores", {{"trans_y", true}}),
+          Op("elementwise_add", "X=scores Y=bias", "Out=biased"),
+          Op("reshape2", "X=biased", "Out=grouped", {{"shape", grouped}}),
+          Op("elementwise_add", "X=grouped Y=mask", "Out=masked"),
+          Op("reshape2", "X=masked", "Out=restored", {{"shape", restored}}),
+          Op("softmax", "X=restored", "Out=weights"),
+          Op("matmul_v2", "X=weights Y=v", "Out=y")};
+}
+
+class WindowFusion : public AttentionFusion {
+ protected:
+  // Two pictures of three windows, with two heads of four tokens.
+  std::map<std::string, Tensor> Windows(const Shape& mask,
+                                        const Shape& values = {6, 2, 4, 5}) {
+    return Inputs({{"q", {6, 2, 4, 5}},
+                   {"k", {6, 2, 4, 5}},
+                   {"v", values},
+                   {"bias", {1, 2, 4, 4}},
+                   {"mask", mask}});
+  }
+};
+
+TEST_F(WindowFusion, TakesAMaskBetweenTwoReshapes) {
+  for (const Shape& mask :
+       {Shape{1, 3, 1, 4, 4}, Shape{2, 1, 2, 1, 4}, Shape{4}})
+    EXPECT_EQ(StepsAfterPasses(WindowOps({-1, 3, 2, 4, 4}, {-1, 2, 4, 4}),
+                               Windows(mask), "y"),
+              kOneStep);
+}
+
+// A fallback counts as the same step, but would hold 8 MB of scores.
+TEST_F(WindowFusion, NeverHoldsAllTheScores) {
+  const Model model = WithPorts(
+      MainBlock(WindowOps({-1, 2, 1, 1024, 1024}, {-1, 1, 1024, 1024})),
+      "q,k,v,bias,mask", "y");
+  Predictor plain(model, {.optimize = false});
+  Predictor limited(model, {.threads = 1, .memory_limit = 4 << 20});
+  const Shape operand = {2, 1, 1024, 4};
+  const auto inputs = Inputs({{"q", operand},
+                              {"k", operand},
+                              {"v", operand},
+                              {"bias", {1024}},
+                              {"mask", {2, 1, 1, 1024}}});
+  for (Predictor* predictor : {&plain, &limited}) {
+    for (const auto& [name, tensor] : inputs) predictor->SetInput(name, tensor);
+    predictor->Run();
+  }
+  EXPECT_TRUE(Matches(limited.Output(0), plain.Output(0), 1e-5));
+}
+
+TEST_F(WindowFusion, TakesACountOfPicturesThatIsComputed) {
+  ParameterMap constants;
+  for (const auto& [name, extent] :
+       {std::pair("two", 2), {"three", 3}, {"four", 4}})
+    constants[name] = Longs({}, {extent});
+  auto inputs = Windows({1, 3, 1, 4, 4});
+  inputs["n"] = Longs({}, {2});
+  std::vector<OpDesc> ops = WindowOps({}, {-1, 2, 4, 4});
+  ops[2] = Op("reshape2", "X=biased ShapeTensor=n,three,two,four,four",
+              "Out=grouped");
+  EXPECT_EQ(StepsAfterPasses(ops, inputs, "y", constants), kOneStep);
+
+  ops[2] = Op("reshape2", "X=biased Shape=dims", "Out=grouped");
+  ops.insert(ops.begin(), Op("stack", "X=n,three,two,four,four", "Y=dims"));
+  EXPECT_EQ(StepsAfterPasses(ops, inputs, "y", constants), kOneStep);
+
+  // With an inferred dim, the computed one decides how the mask repeats.
+  constants["three"] = Longs({}, {-1});
+  EXPECT_FALSE(
+      StepsAfterPasses(ops, inputs, "y", constants).contains("@attention"));
+}
+
+TEST_F(WindowFusion, FallsBackIfTheReshapesDoMoreThanGroupHeads) {
+  EXPECT_EQ(StepsAfterPasses(WindowOps({-1, 3, 2, 2, 8}, {-1, 2, 4, 4}),
+                             Windows({3, 1, 2, 8}), "y"),
+            kOneStep);
+  EXPECT_EQ(StepsAfterPasses(WindowOps({-1, 3, 2, 4, 4}, {-1, 2, 2, 8}),
+                             Windows({3, 1, 4, 4}, {6, 2, 8, 5}), "y"),
+            kOneStep);
+  // The mask makes the scores larger.
+  EXPECT_EQ(StepsAfterPasses(WindowOps({1, 6, 2, 4, 4}, {-1, 6, 2, 4, 4}),
+                             Windows({3, 1, 1, 4, 4}), "y"),
+            kOneStep);
+}
+
+TEST_F(WindowFusion, StaysIfTheGroupedScoresAreFetched) {
+  EXPECT_FALSE(StepsAfterPasses(WindowOps({-1, 3, 2, 4, 4}, {-1, 2, 4, 4}),
+                                Windows({3, 1, 4, 4}), "y,grouped")
+                   .contains("@attention"));
 }
 
 TEST_F(AttentionFusion, FallsBackOnShapesThatItDoesNotTake) {

@@ -70,36 +70,84 @@ float Exponentiate(const AttentionShape& shape, const float* const* masks,
   return 1 / hn::GetLane(hn::SumOfLanes(FloatTag(), sum));
 }
 
+// The sums of neighbouring keys are independent, so their latencies overlap.
+template <int kKeys>
+HWY_INLINE void ScoreKeys(const float* query, const float* key, int64_t step,
+                          int64_t depth, float* scores) {
+  Floats sums[kKeys];
+  PADDLE_OPS_UNROLL
+  for (int k = 0; k < kKeys; ++k) sums[k] = Zeros();
+  const auto add = [&](int64_t i, const LeadingLanes& lanes) HWY_ATTR {
+    const Floats factor = lanes.Load(query + i);
+    PADDLE_OPS_UNROLL
+    for (int k = 0; k < kKeys; ++k)
+      sums[k] = hn::MulAdd(factor, lanes.Load(key + k * step + i), sums[k]);
+  };
+  int64_t i = 0;
+  for (; i + kLanes <= depth; i += kLanes) add(i, LeadingLanes(kLanes));
+  if (i < depth) add(i, LeadingLanes(depth - i));
+  PADDLE_OPS_UNROLL
+  for (int k = 0; k < kKeys; ++k)
+    scores[k] = hn::GetLane(hn::SumOfLanes(FloatTag(), sums[k]));
+}
+
 // A single query would not repay packing the keys and the values.
 void ScoreOneQuery(const AttentionShape& shape, const float* query,
                    const float* key, float* scores) {
-  for (int64_t k = 0; k < shape.keys; ++k, key += shape.key_steps.row) {
-    Floats sum = Zeros();
-    for (int64_t i = 0; i < shape.depth; i += kLanes) {
-      const LeadingLanes lanes = LanesFor(shape.depth - i);
-      sum = hn::MulAdd(lanes.Load(query + i), lanes.Load(key + i), sum);
+  constexpr int kKeys = 4;
+  const int64_t step = shape.key_steps.row;
+  int64_t k = 0;
+  for (; k + kKeys <= shape.keys; k += kKeys)
+    ScoreKeys<kKeys>(query, key + k * step, step, shape.depth, scores + k);
+  for (; k < shape.keys; ++k)
+    ScoreKeys<1>(query, key + k * step, step, shape.depth, scores + k);
+}
+
+// Sums kVectors vectors of each row, the last of which has only `last`.
+template <int kVectors>
+HWY_INLINE void SumWeightedStrip(const float* weights, const float* rows,
+                                 int64_t count, int64_t step,
+                                 const LeadingLanes& last, float* out) {
+  Floats sums[kVectors];
+  PADDLE_OPS_UNROLL
+  for (int v = 0; v < kVectors; ++v) sums[v] = Zeros();
+  for (int64_t k = 0; k < count; ++k) {
+    const Floats weight = Splat(weights[k]);
+    PADDLE_OPS_UNROLL
+    for (int v = 0; v < kVectors; ++v) {
+      const float* from = rows + k * step + int64_t{v} * kLanes;
+      sums[v] = hn::MulAdd(
+          weight, v + 1 < kVectors ? LoadAll(from) : last.Load(from), sums[v]);
     }
-    scores[k] = hn::GetLane(hn::SumOfLanes(FloatTag(), sum));
+  }
+  PADDLE_OPS_UNROLL
+  for (int v = 0; v + 1 < kVectors; ++v)
+    StoreAll(sums[v], out + int64_t{v} * kLanes);
+  last.Store(sums[kVectors - 1], out + int64_t{kVectors - 1} * kLanes);
+}
+
+// A strip is as wide as the registers allow, so a cache is mostly read in one
+// pass, in the order of its addresses.
+template <int kVectors>
+HWY_INLINE void SumWeightedStrips(const float* weights, const float* rows,
+                                  int64_t count, int64_t step, int64_t length,
+                                  float* out) {
+  constexpr int64_t kWidth = int64_t{kVectors} * kLanes;
+  int64_t i = 0;
+  for (; length - i > kWidth - kLanes; i += kWidth)
+    SumWeightedStrip<kVectors>(weights, rows + i, count, step,
+                               LanesFor(length - i - (kWidth - kLanes)),
+                               out + i);
+  if constexpr (kVectors > 1) {
+    if (i < length)
+      SumWeightedStrips<kVectors / 2>(weights, rows + i, count, step,
+                                      length - i, out + i);
   }
 }
 
 void SumWeightedRows(const float* weights, const float* rows, int64_t count,
                      int64_t step, int64_t length, float* out) {
-  constexpr int kSums = 4;
-  for (int64_t i = 0; i < length; i += kLanes) {
-    const LeadingLanes lanes = LanesFor(length - i);
-    Floats sums[kSums] = {Zeros(), Zeros(), Zeros(), Zeros()};
-    for (int64_t k = 0; k < count; k += kSums) {
-      PADDLE_OPS_UNROLL
-      for (int s = 0; s < kSums; ++s) {
-        if (k + s < count)
-          sums[s] = hn::MulAdd(Splat(weights[k + s]),
-                               lanes.Load(rows + (k + s) * step + i), sums[s]);
-      }
-    }
-    lanes.Store(hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3])),
-                out + i);
-  }
+  SumWeightedStrips<8>(weights, rows, count, step, length, out);
 }
 
 }  // namespace

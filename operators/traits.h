@@ -102,7 +102,14 @@ struct Requantization {
 };
 
 // Each element of its result is a maximum or a mean of some of its input's.
-struct Pooling {};
+struct Pooling {
+  // It has the slots and attributes of pool2d, its image is NHWC, and no window
+  // is empty.
+  bool suits_levels = false;
+};
+
+// Its result is the elements of all its inputs.
+struct Joining {};
 
 // It gives the mean of each channel of an image, and keeps its rank.
 struct ImageMean {

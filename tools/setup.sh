@@ -25,7 +25,7 @@ for group in "$@"; do
     package) needs+=(dpkg-dev:dpkg-shlibdeps file:file git:git pkg-config:pkg-config python3:python3) ;;
     qemu) needs+=(qemu-user:qemu-x86_64) ;;
     bochs)
-      needs+=(bochs:bochs bochs-term:/usr/share/doc/bochs-term bochsbios:/usr/share/bochs/BIOS-bochs-latest
+      needs+=(make:make bochsbios:/usr/share/bochs/BIOS-bochs-latest
         vgabios:/usr/share/vgabios isolinux:/usr/lib/ISOLINUX syslinux-common:/usr/lib/syslinux/modules
         xorriso:xorriso cpio:cpio)
       ;;

@@ -25,6 +25,7 @@ constexpr char kArguments[] =
     "folder}"
     "{det || the detection model; without one, the whole picture is one line}"
     "{cls || the direction classifier, if lines may be upside down}"
+    "{precision | float32 | or bfloat16}"
     "{output || where to write the picture with its lines marked and numbered}";
 
 void Mark(const ocr::Box& box, int number, cv::Mat& picture) {
@@ -42,7 +43,8 @@ void ReadPicture(const cv::CommandLineParser& arguments) {
   cv::Mat picture = cv::imread(text("@picture"));
   Require(!picture.empty(), "cannot read the picture '", text("@picture"), "'");
   const paddle_ops::Options options{
-      .pool = std::make_shared<paddle_ops::ThreadPool>(0)};
+      .pool = std::make_shared<paddle_ops::ThreadPool>(0),
+      .precision = paddle_ops::ParsePrecision(text("precision"))};
   Predictor recogniser = Predictor::Load(text("rec"), options);
   const auto dictionary = ocr::LoadDictionary(
       arguments.has("dict") ? text("dict") : text("rec") + "/inference.yml");

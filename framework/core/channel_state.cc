@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -150,13 +152,14 @@ void ChannelState::HandOver(const Parcel& parcel) const {
   if (CarriesHandles()) SetHolder(*parcel.variable, Channel::Holder::kHost);
 }
 
-inline void ChannelState::Buffer(const Parcel& parcel) {
+// The steps of a transfer are inlined, since calls were a fifth of its time.
+[[gnu::always_inline]] inline void ChannelState::Buffer(const Parcel& parcel) {
   if (CarriesHandles()) SetHolder(*parcel.variable, Channel::Holder::kCarrier);
   buffer_.Push(parcel);
 }
 
-inline ChannelState::Attempt ChannelState::TrySend(const Parcel& parcel,
-                                                   Waiter*& peer) {
+[[gnu::always_inline]] inline ChannelState::Attempt ChannelState::TrySend(
+    const Parcel& parcel, Waiter*& peer) {
   if (closed_) return Attempt::kClosed;
   if (Ticket* receiver = receivers_.ClaimOldest()) {
     parcel.MoveTo(receiver->parcel);
@@ -170,8 +173,8 @@ inline ChannelState::Attempt ChannelState::TrySend(const Parcel& parcel,
   return Attempt::kDone;
 }
 
-inline ChannelState::Attempt ChannelState::TryReceive(Parcel& parcel,
-                                                      Waiter*& peer) {
+[[gnu::always_inline]] inline ChannelState::Attempt ChannelState::TryReceive(
+    Parcel& parcel, Waiter*& peer) {
   Ticket* sender = senders_.ClaimOldest();
   if (buffer_.size() > 0) {
     buffer_.Pop(parcel);
@@ -189,8 +192,8 @@ inline ChannelState::Attempt ChannelState::TryReceive(Parcel& parcel,
   return Attempt::kDone;
 }
 
-inline bool ChannelState::Transfer(bool is_send, Parcel& parcel,
-                                   WaitContext* context) {
+[[gnu::always_inline]] inline bool ChannelState::Transfer(
+    bool is_send, Parcel& parcel, WaitContext* context) {
   std::unique_lock lock(lock_);
   Waiter* peer = nullptr;
   const Attempt attempt =
@@ -233,6 +236,11 @@ bool ChannelState::TransferLater(bool is_send, Parcel& parcel,
 }
 
 void ChannelState::Send(Variable& value, WaitContext* context) {
+  if (IsScalar(element_kind_) && value.kind() == element_kind_) {
+    Parcel parcel = Parcel::From(element_kind_, value);
+    if (!Transfer(true, parcel, context)) FailClosed();
+    return;
+  }
   Parcel parcel = PrepareToSend(value);
   if (!Transfer(true, parcel, context)) FailClosed();
 }

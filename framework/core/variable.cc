@@ -1,7 +1,8 @@
 #include "paddle_ops/framework/core/variable.h"
 
+#include <array>
 #include <string>
-#include <type_traits>
+#include <variant>
 
 #include "paddle_ops/framework/core/channel_state.h"
 
@@ -29,14 +30,16 @@ Variable& Variable::operator=(Variable&& other) noexcept = default;
 Variable::~Variable() = default;
 
 VarKind Variable::kind() const {
-  return std::visit(
-      []<class T>(const T& value) {
-        if constexpr (std::is_same_v<T, Tensor> || std::is_same_v<T, Channel>) {
-          if (!value.has_value()) return VarKind::kNone;
-        }
-        return kKindOf<T>;
-      },
-      value_);
+  // A visit would be an indirect call, on every transfer through a channel.
+  static constexpr auto kKinds = []<class... T>(const std::variant<T...>*) {
+    return std::array{kKindOf<T>...};
+  }(static_cast<const decltype(value_)*>(nullptr));
+  const auto* tensor = std::get_if<Tensor>(&value_);
+  const auto* channel = std::get_if<Channel>(&value_);
+  const bool is_empty = value_.valueless_by_exception() ||
+                        (tensor != nullptr && !tensor->has_value()) ||
+                        (channel != nullptr && !channel->has_value());
+  return is_empty ? VarKind::kNone : kKinds[value_.index()];
 }
 
 void Variable::FailKind(VarKind wanted) const {

@@ -18,9 +18,9 @@ HWY_BEFORE_NAMESPACE();
 namespace paddle_ops::compute::HWY_NAMESPACE {
 namespace {
 
-template <bool kMax>
-void PoolVectors(const PoolShape& shape, const float* image,
-                 const PoolWindow& z, const PoolWindow& y, float* out) {
+template <bool kMax, class In>
+void PoolVectors(const PoolShape& shape, const In* image, const PoolWindow& z,
+                 const PoolWindow& y, float* out) {
   const int64_t channels = shape.channels;
   StopPoller poller;
   for (const PoolWindow& x : shape.windows[2]) {
@@ -32,7 +32,7 @@ void PoolVectors(const PoolShape& shape, const float* image,
       Floats result = Splat(kMax ? std::numeric_limits<float>::lowest() : 0);
       for (int64_t plane = z.begin; plane < z.end; ++plane) {
         for (int64_t row = y.begin; row < y.end; ++row) {
-          const float* pixels =
+          const In* pixels =
               image + (plane * shape.in[1] + row) * shape.in[2] * channels +
               channel;
           for (int64_t column = x.begin; column < x.end; ++column) {
@@ -49,8 +49,14 @@ void PoolVectors(const PoolShape& shape, const float* image,
 
 void PoolRow(const PoolShape& shape, const float* image, const PoolWindow& z,
              const PoolWindow& y, float* out) {
-  (shape.is_max ? PoolVectors<true> : PoolVectors<false>)(shape, image, z, y,
-                                                          out);
+  (shape.is_max ? PoolVectors<true, float>
+                : PoolVectors<false, float>)(shape, image, z, y, out);
+}
+
+void PoolLevelRow(const PoolShape& shape, const int8_t* image,
+                  const PoolWindow& z, const PoolWindow& y, float* out) {
+  (shape.is_max ? PoolVectors<true, int8_t>
+                : PoolVectors<false, int8_t>)(shape, image, z, y, out);
 }
 
 }  // namespace
@@ -61,6 +67,7 @@ HWY_AFTER_NAMESPACE();
 namespace paddle_ops::compute {
 
 HWY_EXPORT(PoolRow);
+HWY_EXPORT(PoolLevelRow);
 
 namespace {
 
@@ -91,8 +98,8 @@ void PoolScalars(const PoolShape& shape, const T* image, const PoolWindow& z,
   }
 }
 
-template <class T, class PoolOneRow>
-void ForEachAlongAxis(const PoolShape& shape, const T* in, T* out,
+template <class In, class Out, class PoolOneRow>
+void ForEachAlongAxis(const PoolShape& shape, const In* in, Out* out,
                       ThreadPool& pool, PoolOneRow pool_row) {
   const int64_t planes = std::ssize(shape.windows[0]);
   const int64_t rows = std::ssize(shape.windows[1]);
@@ -118,6 +125,11 @@ void Pool(const PoolShape& shape, const float* in, float* out,
   ForEachAlongAxis(
       shape, in, out, pool,
       shape.channels > 1 ? HWY_DYNAMIC_DISPATCH(PoolRow) : PoolScalars<float>);
+}
+
+void Pool(const PoolShape& shape, const int8_t* in, float* out,
+          ThreadPool& pool) {
+  ForEachAlongAxis(shape, in, out, pool, HWY_DYNAMIC_DISPATCH(PoolLevelRow));
 }
 
 void Pool(const PoolShape& shape, const double* in, double* out,

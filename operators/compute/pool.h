@@ -34,6 +34,8 @@ struct PoolShape {
 // The maximum of an empty window is the lowest float.
 void Pool(const PoolShape& shape, const float* in, float* out,
           ThreadPool& pool);
+void Pool(const PoolShape& shape, const int8_t* in, float* out,
+          ThreadPool& pool);
 void Pool(const PoolShape& shape, const double* in, double* out,
           ThreadPool& pool);
 

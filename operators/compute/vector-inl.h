@@ -29,6 +29,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using FloatTag = hn::ScalableTag<float>;
 using Floats = hn::Vec<FloatTag>;
+// As many int8 levels as there are floats.
+using LevelTag = hn::Rebind<int8_t, FloatTag>;
 
 inline constexpr int kLanes = static_cast<int>(hn::MaxLanes(FloatTag()));
 inline constexpr int kVectorRegisters =
@@ -36,8 +38,15 @@ inline constexpr int kVectorRegisters =
 
 HWY_INLINE Floats Splat(float value) { return hn::Set(FloatTag(), value); }
 HWY_INLINE Floats Zeros() { return hn::Zero(FloatTag()); }
+HWY_INLINE Floats Widen(hn::Vec<LevelTag> levels) {
+  return hn::ConvertTo(FloatTag(),
+                       hn::PromoteTo(hn::RebindToSigned<FloatTag>(), levels));
+}
 HWY_INLINE Floats LoadAll(const float* from) {
   return hn::LoadU(FloatTag(), from);
+}
+HWY_INLINE Floats LoadAll(const int8_t* from) {
+  return Widen(hn::LoadU(LevelTag(), from));
 }
 HWY_INLINE void StoreAll(Floats v, float* to) { hn::StoreU(v, FloatTag(), to); }
 
@@ -51,6 +60,10 @@ class LeadingLanes {
   HWY_INLINE Floats Load(const float* from) const {
     return hn::MaskedLoad(mask_, FloatTag(), from);
   }
+  HWY_INLINE Floats Load(const int8_t* from) const {
+    return Widen(
+        hn::MaskedLoad(hn::Mask<LevelTag>{mask_.raw}, LevelTag(), from));
+  }
   HWY_INLINE void Store(Floats v, float* to) const {
     hn::BlendedStore(v, mask_, FloatTag(), to);
   }
@@ -61,7 +74,8 @@ class LeadingLanes {
   // Masked moves are slow or missing here, so whole vectors avoid them.
   HWY_INLINE explicit LeadingLanes(int64_t count)
       : count_(static_cast<size_t>(count)) {}
-  HWY_INLINE Floats Load(const float* from) const {
+  template <class T>
+  HWY_INLINE Floats Load(const T* from) const {
     return HWY_LIKELY(count_ == kLanes) ? LoadAll(from)
                                         : LoadPart(from, count_);
   }
@@ -74,6 +88,12 @@ class LeadingLanes {
   }
 
  private:
+  template <class T>
+  static HWY_NOINLINE Floats LoadPart(const T* from, size_t count) {
+    T lanes[kLanes] = {};
+    for (size_t i = 0; i < count && i < kLanes; ++i) lanes[i] = from[i];
+    return LoadAll(lanes);
+  }
 #if HWY_TARGET == HWY_AVX2
   static HWY_INLINE Floats LoadPart(const float* from, size_t count) {
     return hn::MaskedLoad(hn::FirstN(FloatTag(), count), FloatTag(), from);
@@ -82,11 +102,6 @@ class LeadingLanes {
     hn::BlendedStore(v, hn::FirstN(FloatTag(), count), FloatTag(), to);
   }
 #else
-  static HWY_NOINLINE Floats LoadPart(const float* from, size_t count) {
-    float lanes[kLanes] = {};
-    for (size_t i = 0; i < count && i < kLanes; ++i) lanes[i] = from[i];
-    return LoadAll(lanes);
-  }
   static HWY_NOINLINE void StorePart(Floats v, float* to, size_t count) {
     float lanes[kLanes];
     StoreAll(v, lanes);

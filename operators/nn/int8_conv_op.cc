@@ -9,7 +9,8 @@
 namespace paddle_ops {
 namespace {
 
-// Its images are NHWC, it has one group, and its filter is a constant.
+// Its result is NHWC, and its filter is a constant. It has one group, or is
+// depthwise.
 struct Int8Conv : FusedConv {
   Input scales;
   bool has_negatives = true;  // Whether a level of the input may be negative.
@@ -22,11 +23,16 @@ struct Int8Conv : FusedConv {
   }
   void Prepare(PrepareContext& c) {
     const Tensor* constant = c.Constant(filter);
-    Require(constant != nullptr && geometry.groups == 1 && gives_channels_last,
-            "it needs a constant filter, one group and an NHWC result");
-    levels = compute::PackNarrowConv2d(geometry.FromFilter(constant->shape()),
-                                       constant->data<int8_t>(),
-                                       compute::BestInt8Kernels(has_negatives));
+    Require(constant != nullptr && gives_channels_last,
+            "it needs a constant filter and an NHWC result");
+    const compute::ConvShape shape = geometry.FromFilter(constant->shape());
+    const int8_t* data = constant->data<int8_t>();
+    Require(shape.groups == 1 || shape.IsDepthwise(),
+            "it takes no groups of several channels");
+    levels = shape.groups > 1
+                 ? compute::PackDepthwiseConv2d(shape, data)
+                 : compute::PackNarrowConv2d(
+                       shape, data, compute::BestInt8Kernels(has_negatives));
     c.Release(filter);
   }
   Plan Infer(InferContext& c) const {
@@ -36,7 +42,9 @@ struct Int8Conv : FusedConv {
     return plan;
   }
   bool UseRows(const InferContext& c, const Plan& plan, RowUse& use) const {
-    return UseRowsWithin(levels->Limits(plan.shape, false), c, plan, use);
+    return UseRowsWithin(
+        levels->Limits(plan.shape, !geometry.layout.channels_last()), c, plan,
+        use);
   }
   void Run(KernelContext& c, const Plan& plan) const {
     const bool channels_first = !geometry.layout.channels_last();

@@ -38,6 +38,14 @@ std::optional<traits::ImageMean> Pool::AsImageMean() const {
               traits::ImageMean{layout.channels_last()});
 }
 
+bool Pool::FillsEveryWindow() const {
+  if (global_pooling || adaptive) return true;
+  return !ceil_mode && !ksize.empty() &&
+         std::ranges::all_of(padding.values, [&](int64_t pad) {
+           return pad < std::ranges::min(ksize);
+         });
+}
+
 CountedVector<compute::PoolWindow> Pool::Windows(int axis, int64_t in,
                                                  bool divides_by_kernel) const {
   if (global_pooling) return {{0, in, in}};
@@ -73,7 +81,7 @@ CountedVector<compute::PoolWindow> Pool::Windows(int axis, int64_t in,
   return windows;
 }
 
-compute::PoolShape Pool::Infer(InferContext& c) const {
+compute::PoolShape Pool::InferAs(InferContext& c, DType dtype) const {
   c.RequireRank(x, rank + 2, "X");
   Shape shape = c[x].shape();
   const int64_t channels = shape[layout.channel_axis(rank + 2)];
@@ -86,10 +94,10 @@ compute::PoolShape Pool::Infer(InferContext& c) const {
     int64_t& extent = shape[layout.first_spatial_axis() + i];
     plan.in[3 - rank + i] = extent;
     plan.windows[3 - rank + i] =
-        Windows(i, extent, is_old || onednn.Applies(c[x].dtype()));
+        Windows(i, extent, is_old || onednn.Applies(dtype));
     extent = std::ssize(plan.windows[3 - rank + i]);
   }
-  c.Set(out, c[x].dtype(), shape, x);
+  c.Set(out, dtype, shape, x);
   return plan;
 }
 
@@ -142,8 +150,10 @@ void RegisterPool(OpRegistry& r) {
         r,
         OpDef<Pool>(StrCat("pool", rank, "d"), kSummary, {.rank = rank})
             .Trait([](const Pool& op) { return op.AsImageMean(); })
-            .Trait([](const Pool& /*op*/) {
-              return std::optional(traits::Pooling());
+            .Trait([](const Pool& op) {
+              return std::optional(traits::Pooling{op.rank == 2 &&
+                                                   op.layout.channels_last() &&
+                                                   op.FillsEveryWindow()});
             })
             .Kernels(kFloats)
             .InCudaModule(kOnlyFloat),

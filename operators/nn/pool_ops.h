@@ -31,9 +31,15 @@ struct Pool {
   void Describe(Schema& s);
   void Bind(BindContext& c);
   std::optional<traits::ImageMean> AsImageMean() const;
+  // Whether no window can lie wholly in the padding.
+  bool FillsEveryWindow() const;
   CountedVector<compute::PoolWindow> Windows(int axis, int64_t in,
                                              bool divides_by_kernel) const;
-  compute::PoolShape Infer(InferContext& c) const;
+  // `dtype` is the result's.
+  compute::PoolShape InferAs(InferContext& c, DType dtype) const;
+  compute::PoolShape Infer(InferContext& c) const {
+    return InferAs(c, c[x].dtype());
+  }
   static bool IsGlobalMean(const compute::PoolShape& plan) {
     for (size_t i = 0; i < plan.in.size(); ++i) {
       const compute::PoolWindow& window = plan.windows[i][0];

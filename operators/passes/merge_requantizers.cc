@@ -1,5 +1,8 @@
+#include <algorithm>
+#include <cstddef>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "paddle_ops/operators/nn/requantize_op.h"
 #include "paddle_ops/operators/passes/passes.h"
@@ -32,6 +35,11 @@ std::optional<RequantizeChain> AsChain(const Node& node, size_t first) {
   return std::nullopt;
 }
 
+bool GivesLevels(const Node& node) {
+  const auto op = node.As<traits::Requantization>();
+  return op && op->gives_levels;
+}
+
 bool MergeWithProducer(Rewriter& rewriter, Node& node, size_t input) {
   const std::optional<RequantizeChain> own = AsChain(node, input);
   if (!own || Rewriter::SoleReader(*node.inputs[input]) != &node) return false;
@@ -39,12 +47,45 @@ bool MergeWithProducer(Rewriter& rewriter, Node& node, size_t input) {
   if (!node.Has<traits::Requantization>() &&
       !producer.Has<traits::Requantization>())
     return false;
+  if (GivesLevels(producer)) return false;
   std::optional<RequantizeChain> chain = AsChain(producer, 0);
   if (!chain || (!chain->addend.empty() && !own->addend.empty())) return false;
   chain->addend += own->addend;
   for (const RequantizeStage& stage : own->stages) chain->Append(stage);
   return rewriter.Fuse({&producer, &node},
-                       chain->Writing(node.outputs[0]->name())) != nullptr;
+                       chain->Writing(node.outputs[0]->name(),
+                                      GivesLevels(node))) != nullptr;
+}
+
+// Requantises each part of a concatenation in place of the whole, so that the
+// parts can be joined as levels.
+void MoveBeforeJoining(Rewriter& rewriter, Node& node) {
+  const auto op = node.As<traits::Requantization>();
+  if (!op || op->addend || op->gives_levels || op->stages.back().OnlyScales() ||
+      Rewriter::SoleReader(*node.inputs[0]) != &node ||
+      !Rewriter::IsSingleAssignment(*node.outputs[0]))
+    return;
+  Node& join = *node.inputs[0]->writers[0];
+  if (!join.Has<traits::Joining>() ||
+      !std::ranges::all_of(join.inputs, [&](const Value* part) {
+        return Rewriter::IsUnchangedBetween(*part, join, node);
+      }))
+    return;
+  OpDesc joined = join.desc;
+  joined.outputs["Out"] = {node.outputs[0]->name()};
+  std::vector<Node*> added;
+  for (size_t i = 0; i < join.inputs.size(); ++i) {
+    const Value& part = *join.inputs[i];
+    Value& rounded = rewriter.graph().NewValue(*node.region, part.name());
+    rounded.is_nhwc_copy = part.is_nhwc_copy;
+    added.push_back(&rewriter.graph().InsertBefore(
+        node,
+        RequantizeChain{part.name(), "", op->stages}.Writing(rounded.name())));
+    joined.inputs["X"][i] = rounded.name();
+  }
+  rewriter.Replace(node, std::move(joined));
+  rewriter.graph().Remove(join);
+  for (Node* part : added) MergeWithProducer(rewriter, *part, 0);
 }
 
 }  // namespace
@@ -54,6 +95,8 @@ void MergeRequantizers(Rewriter& rewriter) {
     if (!MergeWithProducer(rewriter, node, 0))
       MergeWithProducer(rewriter, node, 1);
   });
+  rewriter.ForEachPureNode(
+      [&](Node& node) { MoveBeforeJoining(rewriter, node); });
 }
 
 }  // namespace paddle_ops

@@ -1,123 +1,95 @@
-// A result that lies on an int8 grid is stored as levels, and the products that
-// read it multiply levels. Weights have lost their quantisers by now, whatever
-// form those had, so their levels are found from their values.
+// A result that lies on an int8 grid is stored as levels, and a node scales
+// those back. Every reader that can take the levels then bypasses that node.
 
 #include <algorithm>
-#include <cstdint>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "paddle_ops/operators/compute/conv/conv2d.h"
-#include "paddle_ops/operators/compute/gemm/levels.h"
-#include "paddle_ops/operators/compute/transpose2d.h"
 #include "paddle_ops/operators/nn/requantize_op.h"
+#include "paddle_ops/operators/passes/int8_products.h"
 #include "paddle_ops/operators/passes/passes.h"
 #include "paddle_ops/operators/traits.h"
 
 namespace paddle_ops {
 namespace {
 
-// With a shorter sum, the conversions cost more than the narrow products save.
-constexpr int64_t kLeastInt8Depth = 16;
-
-bool IsFasterInFloat(const ConvGeometry& geometry, const Tensor* filter) {
-  return filter != nullptr &&
-         !compute::BestInt8Kernels(/*has_negatives=*/true).outruns_winograd &&
-         compute::FastestWinogradTile(geometry.FromFilter(filter->shape())) ==
-             4;
+// A declaration counts only for an input, since files declare int8 for levels
+// that are floats.
+bool HoldsLevels(const Value& whole) {
+  const Value* value = &whole;
+  while (Rewriter::IsSingleAssignment(*value) &&
+         value->writers[0]->Has<traits::Joining>())
+    value = value->writers[0]->inputs[0];
+  if (value->writers.empty()) return value->dtype() == DType::kInt8;
+  const auto op = value->writers[0]->As<traits::Requantization>();
+  return op && op->gives_levels;
 }
 
-// A product whose shape suits the int8 kernels.
-struct Int8Candidate {
-  const char* type;
-  Input weight;
-  // The weight is [depth, columns], and not the reverse.
-  bool needs_transpose = false;
-};
-
-std::optional<Int8Candidate> AsInt8Candidate(const Node& node,
-                                             const Value& in) {
-  std::optional<Int8Candidate> candidate;
-  if (const auto conv = node.As<traits::FusedConvolution>()) {
-    const ConvGeometry& geometry = conv->geometry;
-    if (geometry.groups == 1 && !geometry.transposed &&
-        geometry.layout.channels_last() &&
-        !IsFasterInFloat(geometry, node[conv->filter]->constant()))
-      candidate = {"@int8_conv2d", conv->filter};
-  } else if (const auto product = node.As<traits::FusedProduct>()) {
-    candidate = {"@int8_linear", product->weight, !product->transposes_weight};
-  }
-  const Tensor* weight =
-      candidate ? FloatConstant(node[candidate->weight]) : nullptr;
-  if (weight == nullptr || weight->numel() == 0 || node.inputs[0] != &in)
-    return std::nullopt;
-  const int64_t depth =
-      weight->numel() / weight->dim(candidate->needs_transpose ? 1 : 0);
-  return When(depth >= kLeastInt8Depth && depth <= compute::kMostInt8Depth,
-              *candidate);
-}
-
-// Finds the levels of each output channel, which then lie side by side.
-bool FindWeightLevels(const Tensor& weight, bool needs_transpose,
-                      Tensor& levels, Tensor& steps) {
-  constexpr int64_t kStrip = 16;
-  const int64_t columns = weight.dim(needs_transpose ? 1 : 0);
-  const int64_t depth = weight.numel() / columns;
-  levels.Allocate(
-      {DType::kInt8, needs_transpose ? Shape{columns, depth} : weight.shape()});
-  steps.Allocate({DType::kFloat32, {columns}});
-  AlignedArray<float> strip(needs_transpose ? kStrip * depth : 0);
-  for (int64_t i = 0; i < columns; ++i) {
-    if (needs_transpose && i % kStrip == 0)
-      compute::Transpose2D(weight.data<float>() + i, columns, depth,
-                           std::min(kStrip, columns - i), strip.data(), depth);
-    const float* column = needs_transpose ? strip.data() + i % kStrip * depth
-                                          : weight.data<float>() + i * depth;
-    if (!compute::FindLevels(column, depth,
-                             levels.mutable_data<int8_t>() + i * depth,
-                             steps.mutable_data<float>()[i]))
-      return false;
-  }
-  return true;
-}
-
-// Whether the rounding that writes these levels lets one be negative.
+// Whether the roundings that write these levels let one be negative.
 bool HasNegatives(const Value& levels) {
-  const auto op = Rewriter::IsSingleAssignment(levels)
-                      ? levels.writers[0]->As<traits::Requantization>()
-                      : std::nullopt;
-  return !op || op->stages.back().rounding.low < 0;
+  const auto may_be_negative = [](const Value* value) {
+    const auto op = Rewriter::IsSingleAssignment(*value)
+                        ? value->writers[0]->As<traits::Requantization>()
+                        : std::nullopt;
+    return !op || op->stages.back().rounding.low < 0;
+  };
+  if (Rewriter::IsSingleAssignment(levels) &&
+      levels.writers[0]->Has<traits::Joining>())
+    return std::ranges::any_of(levels.writers[0]->inputs, may_be_negative);
+  return may_be_negative(&levels);
 }
 
-void MultiplyLevels(Rewriter& rewriter, Node& product,
-                    const Int8Candidate& candidate, const Value& in,
-                    float step) {
-  const Value& weight = *product[candidate.weight];
-  Tensor levels;
-  Tensor scales;
-  if (!FindWeightLevels(*weight.constant(), candidate.needs_transpose, levels,
-                        scales)) {
-    rewriter.Miss(product, "its weights are not quantised to 8 bits");
-    return;
+// Nothing unless the node only scales levels.
+std::optional<float> StepOf(const Node& node) {
+  const auto op = node.As<traits::Requantization>();
+  if (!op || op->gives_levels || op->stages.size() > 1 ||
+      !op->stages[0].OnlyScales() || !HoldsLevels(*node.inputs[0]))
+    return std::nullopt;
+  return op->stages[0].activation.post_scale;
+}
+
+bool PoolsLevels(const Node& node) {
+  const auto pool = node.As<traits::Pooling>();
+  return pool && pool->suits_levels;
+}
+
+// Replaces a node with `unscaled`, which writes a new value to its slot Out,
+// and with the node that scales that, which it returns.
+Node& ScaleAfter(Rewriter& rewriter, Node& node, OpDesc unscaled, DType dtype,
+                 float step) {
+  const Value& floats = *node.outputs[0];
+  Value& levels = rewriter.graph().NewValue(*node.region, floats.name());
+  levels.desc.dtype = dtype;
+  levels.is_nhwc_copy = floats.is_nhwc_copy;
+  unscaled.outputs["Out"] = {levels.name()};
+  rewriter.graph().InsertBefore(node, std::move(unscaled));
+  const RequantizeChain scales{
+      .in = levels.name(), .stages = {{.activation = {.post_scale = step}}}};
+  return rewriter.Replace(node, scales.Writing(floats.name()));
+}
+
+void PoolLevels(Rewriter& rewriter, Node& pool, const Value& levels,
+                float step) {
+  OpDesc desc = pool.desc;
+  desc.type = "@int8_pool2d";
+  desc.inputs["X"] = {levels.name()};
+  ScaleAfter(rewriter, pool, std::move(desc), DType::kFloat32, step);
+}
+
+// It waits until every part is levels of this step.
+void JoinLevels(Rewriter& rewriter, Node& join, float step) {
+  OpDesc desc = join.desc;
+  for (size_t i = 0; i < join.inputs.size(); ++i) {
+    const Node* scaling = Rewriter::Producer(*join.inputs[i], join);
+    if (scaling == nullptr || StepOf(*scaling) != step ||
+        !Rewriter::IsUnchangedBetween(*scaling->inputs[0], *scaling, join))
+      return;
+    desc.inputs["X"][i] = scaling->inputs[0]->name();
   }
-  compute::Activate({.post_scale = step}, scales.data<float>(),
-                    scales.mutable_data<float>(), scales.numel());
-  OpDesc desc = product.desc;
-  desc.type = candidate.type;
-  const auto connect = [&](int input, std::string name) {
-    desc.inputs[std::string(product.bound.inputs[input].slot)] = {
-        std::move(name)};
-  };
-  connect(0, in.name());
-  connect(candidate.weight.index,
-          rewriter.AddConstant(product, weight.name(), std::move(levels)));
-  desc.inputs["Scales"] = {
-      rewriter.AddConstant(product, "scales", std::move(scales))};
-  desc.attrs["has_negatives"] = HasNegatives(in);
-  if (candidate.needs_transpose) desc.attrs["transpose_weight"] = true;
-  rewriter.Fuse({&product}, std::move(desc));
+  ScaleAfter(rewriter, join, std::move(desc), DType::kInt8, step);
 }
 
 void RequantizeLevels(Rewriter& rewriter, Node& node, traits::Requantization op,
@@ -150,8 +122,12 @@ void BypassScaling(Rewriter& rewriter, const Node& node, float step) {
       continue;
     if (const auto op = reader->As<traits::Requantization>()) {
       RequantizeLevels(rewriter, *reader, *op, floats, levels, step);
-    } else if (const auto candidate = AsInt8Candidate(*reader, floats)) {
-      MultiplyLevels(rewriter, *reader, *candidate, levels, step);
+    } else if (CanMultiplyLevels(*reader, floats)) {
+      MultiplyLevels(rewriter, *reader, levels, step, HasNegatives(levels));
+    } else if (PoolsLevels(*reader) && step > 0) {
+      PoolLevels(rewriter, *reader, levels, step);
+    } else if (reader->Has<traits::Joining>()) {
+      JoinLevels(rewriter, *reader, step);
     }
   }
 }
@@ -171,22 +147,17 @@ bool EndInLevels(std::vector<compute::RequantizeStage>& stages) {
          rounding.low >= -128 && rounding.high <= 127;
 }
 
-// A declaration counts only for an input, since files declare int8 for levels
-// that are floats.
-bool HoldsLevels(const Value& value) {
-  if (value.writers.empty()) return value.dtype() == DType::kInt8;
-  const auto op = value.writers[0]->As<traits::Requantization>();
-  return op && op->gives_levels;
-}
-
-bool GainsByLevels(const Value& value) {
+bool GainsByLevels(const Value& value, bool looks_past_joining = true) {
   const auto multiplies = [&](const Node* reader) {
-    return AsInt8Candidate(*reader, value).has_value();
+    return CanMultiplyLevels(*reader, value);
+  };
+  const auto reads_levels = [&](const Node* reader) {
+    return reader->Has<traits::Requantization>() || PoolsLevels(*reader) ||
+           (looks_past_joining && reader->Has<traits::Joining>() &&
+            GainsByLevels(*reader->outputs[0], false));
   };
   return std::ranges::any_of(value.readers, multiplies) ||
-         (!value.kept &&
-          std::ranges::all_of(value.readers,
-                              &Node::Has<traits::Requantization>));
+         (!value.kept && std::ranges::all_of(value.readers, reads_levels));
 }
 
 }  // namespace
@@ -197,7 +168,7 @@ void UseInt8(Rewriter& rewriter) {
   if (std::ranges::none_of(nodes, &Node::Has<traits::Requantization>) ||
       std::ranges::none_of(nodes, [](const Node* node) {
         return !node->inputs.empty() &&
-               AsInt8Candidate(*node, *node->inputs[0]);
+               CanMultiplyLevels(*node, *node->inputs[0]);
       }))
     return;
   const ValueSet non_negatives = FindNonNegatives(rewriter);
@@ -206,27 +177,25 @@ void UseInt8(Rewriter& rewriter) {
         node.As<traits::Requantization>();
     if (!op || op->gives_levels) return;
     const Value& floats = *node.outputs[0];
-    if (op->stages.size() == 1 && op->stages[0].OnlyScales() &&
-        HoldsLevels(*node.inputs[0]))
-      return BypassScaling(rewriter, node, op->stages[0].activation.post_scale);
+    if (const std::optional<float> step = StepOf(node))
+      return BypassScaling(rewriter, node, *step);
     if (!EndInLevels(op->stages) || !Rewriter::IsSingleAssignment(floats) ||
         !GainsByLevels(floats))
       return;
     if (non_negatives.contains(&floats)) op->stages.back().rounding.low = 0;
-    Value& levels = rewriter.graph().NewValue(*node.region, floats.name());
-    levels.desc.dtype = DType::kInt8;
-    levels.is_nhwc_copy = floats.is_nhwc_copy;
     const float step = op->stages.back().rounding.step;
     const RequantizeChain rounds{node.inputs[0]->name(),
                                  op->addend ? node[op->addend]->name() : "",
                                  op->stages};
-    const RequantizeChain scales{
-        .in = levels.name(), .stages = {{.activation = {.post_scale = step}}}};
-    rewriter.graph().InsertBefore(
-        node, rounds.Writing(levels.name(), /*gives_levels=*/true));
-    BypassScaling(rewriter,
-                  rewriter.Replace(node, scales.Writing(floats.name())), step);
+    BypassScaling(
+        rewriter,
+        ScaleAfter(rewriter, node,
+                   rounds.Writing(floats.name(), /*gives_levels=*/true),
+                   DType::kInt8, step),
+        step);
   });
+  // The scaling of a pool's result joins the requantiser that follows it.
+  MergeRequantizers(rewriter);
 }
 
 }  // namespace paddle_ops

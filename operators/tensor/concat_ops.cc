@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include "paddle_ops/framework/op.h"
@@ -10,6 +11,7 @@
 #include "paddle_ops/operators/schedule/rows.h"
 #include "paddle_ops/operators/sequence/lod_tensor.h"
 #include "paddle_ops/operators/tensor/cutting.h"
+#include "paddle_ops/operators/traits.h"
 
 namespace paddle_ops {
 
@@ -115,6 +117,9 @@ void RegisterConcat(OpRegistry& r) {
   r.Add(OpDef<Concat>("concat", "Joins tensors along an axis.")
             .AnyDTypeAndPlace()
             .Trait(kByRows)
+            .Trait([](const Concat& /*op*/) {
+              return std::optional(traits::Joining());
+            })
             .Gradient(ByGradOperator));
   r.Add(GradDef<ConcatGrad>("concat").AnyDTypeAndPlace());
   r.Add(OpDef<Concat>("stack", "Joins tensors along a new axis.",

@@ -67,6 +67,37 @@ TEST_P(EveryTarget, Int8ConvolutionsOfAnyGeometry) {
   }
 }
 
+TEST_P(EveryTarget, Int8DepthwiseSumsAreExact) {
+  for (int seed = 0; seed < 30; ++seed) {
+    const auto axis = [&] {
+      ConvAxis made{Between(5, 23), 0, 3 + seed % 3,
+                    Between(1, 2),  1, Between(0, 2)};
+      made.out = (made.in + 2 * made.pad - made.span()) / made.stride + 1;
+      return made;
+    };
+    const int64_t channels = Between(1, 35);
+    const ConvShape shape{1, channels, channels, channels, {}, axis(), axis()};
+    const auto in = Levels(shape.in_pixels() * channels, random_);
+    const auto filter = Levels(channels * shape.taps(), random_);
+    const std::vector<float> scales = Values(channels);
+    const std::vector<float> bias = Values(channels);
+    const Epilogue epilogue =
+        seed % 2 == 0 ? Epilogue()
+                      : Epilogue{.bias = bias.data(), .scales = scales.data()};
+    std::vector<float> out(shape.out_pixels() * channels, kNan);
+    PackDepthwiseConv2d(shape, filter.data())
+        ->Run(shape, in.data(), false, epilogue, out.data(), nullptr, pool_);
+    EXPECT_TRUE(Near(
+        out,
+        NaiveConv2d(shape, false,
+                    std::vector<float>(in.begin(), in.end()).data(), false,
+                    std::vector<float>(filter.begin(), filter.end()).data(),
+                    epilogue),
+        seed % 2 == 0 ? 0 : 1e-5))
+        << "seed " << seed;
+  }
+}
+
 // Each CPU's kernels are named in the report, so that a run under an emulator
 // shows what it checked.
 TEST_P(EveryTarget, NarrowKernelsHaveDistinctNames) {

@@ -22,16 +22,13 @@ struct RandomEpilogue {
   RandomEpilogue(int seed, int64_t columns, int64_t count, std::mt19937& random)
       : bias(RandomFloats({columns}, random)),
         addend(RandomFloats({count}, random)),
-        scales(RandomFloats({columns}, random)),
         epilogue{seed % 3 > 0 ? bias.data<float>() : nullptr,
                  seed % 4 == 1 ? addend.data<float>() : nullptr,
                  {static_cast<ActivationKind>(seed % 11), 0.25F, 0.5F,
-                  seed % 5 == 0 ? -2.0F : 1, seed % 5 == 0 ? 0.5F : 0},
-                 seed % 8 == 5 ? scales.data<float>() : nullptr} {}
+                  seed % 5 == 0 ? -2.0F : 1, seed % 5 == 0 ? 0.5F : 0}} {}
 
   Tensor bias;
   Tensor addend;
-  Tensor scales;
   Epilogue epilogue;
 };
 

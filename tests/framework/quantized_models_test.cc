@@ -193,6 +193,76 @@ TEST_F(QuantizedModel, ResidualsStayInt8AndKeepEveryRounding) {
   }
 }
 
+TEST_F(QuantizedModel, DepthwiseLayersPoolsAndConcatenationsTakeLevels) {
+  Stem();
+  FakeQuantize("in", "q", 0x1p-7F);
+  DequantizeWeight("w", {16, 1, 3, 3}, 0);
+  Add("depthwise_conv2d", "Input=q Filter=w", "Output=a",
+      {{"groups", 16}, {"paddings", Ints{1, 1}}});
+  FakeQuantize("a", "aq", 0x1p-6F);
+  Add("pool2d", "X=aq", "Out=top",
+      {{"pooling_type", "max"},
+       {"ksize", Ints{3, 3}},
+       {"strides", Ints{1, 1}},
+       {"paddings", Ints{1, 1}}});
+  Add("relu", "X=q", "Out=active");
+  Add("concat", "X=top,q,active", "Out=all", {{"axis", 1}});
+  QuantizeLinear("all", "allq", 0x1p-5F);
+  DequantizeWeight("w2", {8, 48, 1, 1}, 0);
+  Add("conv2d", "Input=allq Filter=w2", "Output=y");
+  Add("pool2d", "X=aq", "Out=z",
+      {{"pooling_type", "avg"},
+       {"ksize", Ints{2, 2}},
+       {"strides", Ints{2, 2}}});
+  for (const Shape& shape : {Shape{2, 1, 5, 6}, Shape{1, 1, 260, 160}}) {
+    const StepCounts steps = Steps(shape, "y,z");
+    EXPECT_THAT(steps, Contains(Pair("@int8_conv2d", 2)));
+    EXPECT_THAT(steps, Contains(Pair("@int8_pool2d", 2)));
+    // Two for the quantisers, one for each part and one for the mean's step.
+    // None follows the concatenation, which therefore joins levels.
+    EXPECT_THAT(steps, Contains(Pair("@requantize", 6)));
+  }
+  // A concatenation that is fetched, before or after its quantiser, keeps its
+  // floats.
+  EXPECT_THAT(Steps({1, 1, 4, 4}, "y,all"), Contains(Pair("@int8_conv2d", 2)));
+  EXPECT_THAT(Steps({1, 1, 4, 4}, "y,allq"), Contains(Pair("@int8_conv2d", 2)));
+}
+
+TEST_F(QuantizedModel, PartsWithDifferentStepsAreJoinedAsFloats) {
+  Stem();
+  FakeQuantize("in", "fine", 0x1p-7F);
+  FakeQuantize("in", "coarse", 0x1p-5F);
+  DequantizeWeight("w", {8, 16, 1, 1}, 0);
+  Add("conv2d", "Input=fine Filter=w", "Output=a");
+  Add("conv2d", "Input=coarse Filter=w", "Output=b");
+  Add("concat", "X=fine,coarse", "Out=y", {{"axis", 1}});
+  EXPECT_THAT(Steps({1, 1, 4, 4}, "y,a,b"), Contains(Pair("@int8_conv2d", 2)));
+}
+
+TEST_F(QuantizedModel, AWindowOfPaddingAloneIsPooledAsFloats) {
+  Stem();
+  FakeQuantize("in", "q", 0x1p-7F);
+  DequantizeWeight("w", {8, 16, 1, 1}, 0);
+  Add("conv2d", "Input=q Filter=w", "Output=a");
+  Add("pool2d", "X=q", "Out=y",
+      {{"pooling_type", "max"},
+       {"ksize", Ints{1, 1}},
+       {"strides", Ints{1, 1}},
+       {"paddings", Ints{1, 1}}});
+  EXPECT_THAT(Steps({1, 1, 4, 4}, "y,a"), Contains(Pair("pool2d", 1)));
+}
+
+TEST_F(QuantizedModel, AWideFirstLayerTakesItsPlanesAsLevels) {
+  FakeQuantize("x", "q", 0x1p-7F);
+  DequantizeWeight("w", {48, 3, 5, 5}, 0);
+  Add("conv2d", "Input=q Filter=w", "Output=a",
+      {{"strides", Ints{2, 2}}, {"paddings", Ints{2, 2}}});
+  FakeQuantize("a", "y", 0x1p-5F);
+  for (const Shape& shape :
+       {Shape{2, 3, 1, 1}, Shape{2, 3, 9, 6}, Shape{1, 3, 300, 200}})
+    EXPECT_THAT(Steps(shape), Contains(Pair("@int8_conv2d", 1)));
+}
+
 TEST_F(QuantizedModel, AnAddendMayBroadcast) {
   Stem();
   Add("pool2d", "X=in", "Out=top",

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <random>
 #include <string>
 #include <vector>
@@ -60,6 +61,21 @@ TEST_F(QuantizeCommand, LeavesTheLayerThatHurtsInFloat) {
   }
   EXPECT_TRUE(Matches(quantized.Output(0), original.Output(0), 0.06));
   EXPECT_EQ(CountSteps(quantized)["@int8_linear"], 1);
+
+  const auto layers =
+      nlohmann::json::parse(Runner({"inspect", output_, "--json"}).out)
+          .at("layers");
+  ASSERT_EQ(layers.size(), 2);
+  EXPECT_EQ(layers[0]["precision"], "int8");
+  EXPECT_EQ(layers[1]["precision"], "float32");
+  EXPECT_THAT(Runner({"inspect", output_}).out,
+              HasSubstr(" int8 @int8_linear, block 0"));
+  EXPECT_THAT(Runner({"inspect", model_}).out,
+              HasSubstr("layers: 2, all in float32"));
+  const CommandResult bare =
+      Runner({"inspect", model_, "--params", folder_ / "absent"});
+  EXPECT_EQ(bare.error, "");
+  EXPECT_THAT(bare.out, HasSubstr("layers are unknown"));
 }
 
 TEST_F(QuantizeCommand, FollowsTheErrorThatIsAllowed) {

@@ -1,5 +1,6 @@
 """Runs what Paddle 2.6's quantisers write, and gives Paddle what ours writes."""
 
+import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -104,8 +105,10 @@ def check_reading(folder: Path) -> bool:
         character_error_rate(det, rec, models[1] / "en_dict.txt", folder)
         for det, rec in (models, quantised)
     )
-    print(f"Character error rate: {before:.2f}% in float32, and {after:.2f}% quantised")
-    return after <= before + MOST_MORE_ERRORS
+    os.environ["PADDLE_OPS_EMULATE_BFLOAT16"] = "1"
+    rounded = character_error_rate(models[0], models[1], models[1] / "en_dict.txt", folder, "--precision=bfloat16")
+    print(f"Character error rate: {before:.2f}% in float32, {after:.2f}% in int8, {rounded:.2f}% in bfloat16")
+    return max(after, rounded) <= before + MOST_MORE_ERRORS
 
 
 def main() -> int:

@@ -63,13 +63,13 @@ def edit_distance(first: str, second: str) -> int:
     return row[-1]
 
 
-def character_error_rate(detector: Path, recogniser: Path, dictionary: Path, folder: Path) -> float:
+def character_error_rate(detector: Path, recogniser: Path, dictionary: Path, folder: Path, *more: str) -> float:
     """In percent, over 20 pages, with the spaces left out."""
     errors = characters = 0
     for page in (Page(seed) for seed in range(100, 120)):
         page.picture.save(folder / "page.png")
         flags = [f"--det={detector}", f"--rec={recogniser}", f"--dict={dictionary}"]
-        command = [str(RUNNER.with_name("ocr")), str(folder / "page.png"), *flags]
+        command = [str(RUNNER.with_name("ocr")), str(folder / "page.png"), *flags, *more]
         lines = subprocess.check_output(command, text=True).splitlines()
         read = "".join(line.split("\t")[-1] for line in lines).replace(" ", "")
         errors += edit_distance(read, page.text)

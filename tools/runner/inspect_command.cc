@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <iomanip>
 #include <iostream>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -41,6 +43,57 @@ PlacementCounts CountPlacement(const Program& program, const Options& options) {
                                  : StrCat(step.type, " (", step.reason, ")")];
   }
   return counts;
+}
+
+// A convolution or product, as it would run with these options on this CPU.
+struct Layer {
+  PlacedStep step;
+  std::string precision;
+};
+
+std::optional<std::string> PrecisionOf(const std::string& type) {
+  static const std::map<std::string, std::string> kPrecisions = {
+      {"@attention", "float32"},
+      {"@fused_conv2d", "float32"},
+      {"@fused_conv2d_transpose", "float32"},
+      {"@fused_linear", "float32"},
+      {"@bfloat16_conv2d", "bfloat16"},
+      {"@bfloat16_linear", "bfloat16"},
+      {"@int8_conv2d", "int8"},
+      {"@int8_linear", "int8"}};
+  if (!kPrecisions.contains(type)) return std::nullopt;
+  return kPrecisions.at(type);
+}
+
+// The weights decide what runs in int8. A program whose weights are absent or
+// damaged is still worth inspecting, so their fault is only noted.
+std::vector<Layer> ListLayers(const std::string& path, const Options& options,
+                              std::string& fault) {
+  std::vector<Layer> layers;
+  try {
+    for (const PlacedStep& step : PlanPlacement(LoadFromFlags(path), options)) {
+      if (const auto precision = PrecisionOf(step.type))
+        layers.push_back({step, *precision});
+    }
+  } catch (const Error& error) {
+    fault = error.what();
+  }
+  return layers;
+}
+
+void PrintLayers(const std::vector<Layer>& layers) {
+  if (layers.empty()) return;
+  if (std::ranges::all_of(layers, [](const Layer& layer) {
+        return layer.precision == "float32";
+      })) {
+    std::cout << "layers: " << layers.size() << ", all in float32\n";
+    return;
+  }
+  std::cout << "layers:\n";
+  for (const auto& [step, precision] : layers)
+    std::cout << std::setw(10) << precision
+              << StrCat(" ", step.type, ", block ", step.block, ", operator ",
+                        step.index, "\n");
 }
 
 // A DOT string that shows `text` as it is.
@@ -114,6 +167,10 @@ void InspectCommand(const Strings& arguments) {
       options.place.is_cpu() || !unsupported.empty()
           ? PlacementCounts()
           : CountPlacement(program, options);
+  std::string fault;
+  const std::vector<Layer> layers =
+      unsupported.empty() ? ListLayers(arguments[0], options, fault)
+                          : std::vector<Layer>();
   if (FLAGS_json) {
     Json facts({{"format", format},
                 {"blocks", program.blocks.size()},
@@ -123,6 +180,11 @@ void InspectCommand(const Strings& arguments) {
                 {"ops", counts},
                 {"unsupported_ops", unsupported}});
     if (!placement.empty()) facts["placement"] = placement;
+    for (const auto& [step, precision] : layers)
+      facts["layers"].push_back({{"block", step.block},
+                                 {"operator", step.index},
+                                 {"type", step.type},
+                                 {"precision", precision}});
     return PrintJson(facts);
   }
   std::cout << StrCat(file.path.string(), ": ", format, ", ",
@@ -146,6 +208,8 @@ void InspectCommand(const Strings& arguments) {
     for (const auto& [step, count] : steps)
       std::cout << std::setw(7) << count << ' ' << step << '\n';
   }
+  PrintLayers(layers);
+  if (!fault.empty()) std::cout << "layers are unknown: " << fault << '\n';
   if (!unsupported.empty())
     std::cout << "unsupported: " << StrJoin(unsupported) << '\n';
 }

@@ -10,8 +10,7 @@ namespace paddle_ops::compute {
 
 std::unique_ptr<Conv2d> PackConv2d(const ConvShape& shape,
                                    const float* filter) {
-  if (shape.groups == shape.in_channels && shape.groups == shape.out_channels)
-    return PackDepthwiseConv2d(shape, filter);
+  if (shape.IsDepthwise()) return PackDepthwiseConv2d(shape, filter);
   return PackDirectConv2d(shape, filter);
 }
 

@@ -83,7 +83,7 @@ int FastestWinogradTile(const ConvShape& shape);
 std::unique_ptr<Conv2d> PackTransposedConv2d(const ConvShape& shape,
                                              const float* filter);
 
-// For one group and channels-last input. Levels have a depth of at most
+// For one group. Levels have a depth of at most
 // kMostInt8Depth.
 template <class In>
 std::unique_ptr<PackedConv2d<In, float>> PackNarrowConv2d(
@@ -98,6 +98,10 @@ std::unique_ptr<Conv2d> PackWinogradConv2d(const ConvShape& shape,
 // For one input and one output channel in each group.
 std::unique_ptr<Conv2d> PackDepthwiseConv2d(const ConvShape& shape,
                                             const float* filter);
+// The same for channels-last levels. Up to kMostInt8Taps, the sums are exact.
+inline constexpr int64_t kMostInt8Taps = 1024;
+std::unique_ptr<PackedConv2d<int8_t, float>> PackDepthwiseConv2d(
+    const ConvShape& shape, const int8_t* filter);
 
 // For algorithms that read only channels-last input: the scratch that they need
 // to convert it, and the conversion, which advances `scratch` past the copy.

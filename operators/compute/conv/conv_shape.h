@@ -27,6 +27,9 @@ struct ConvShape {
   int64_t in_pixels() const { return depth.in * height.in * width.in; }
   int64_t out_pixels() const { return depth.out * height.out * width.out; }
   int64_t taps() const { return depth.kernel * height.kernel * width.kernel; }
+  bool IsDepthwise() const {
+    return groups == in_channels && groups == out_channels;
+  }
 
   int64_t batch = 1;
   int64_t in_channels = 1;

@@ -3,13 +3,14 @@
 // It moves down a strip of rows, whose inputs overlap in the first cache.
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <type_traits>
 
 #include "paddle_ops/operators/compute/conv/conv2d.h"
 #include "paddle_ops/operators/compute/denormals.h"
-#include "paddle_ops/operators/compute/transpose2d.h"
 #include "paddle_ops/platform/stop_signal.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -33,12 +34,14 @@ struct Layer {
   int64_t channels;
   int64_t in_row_step;
   const float* bias;
+  const float* scales;  // For levels only.
   Activation activation;
 };
 
+template <class In>
 struct OutputRow {
   // The first filter row that falls inside the image, and its input row.
-  const float* in;
+  const In* in;
   const float* weights;  // [tap][channels in whole cache lines]
   int64_t filter_rows;
   const float* addend;
@@ -47,9 +50,11 @@ struct OutputRow {
 
 // kKernel 0 takes any kernel, stride and dilation. Without kEdge, the tile and
 // all that it reads are inside the image. Without kPart, its vector is whole.
-template <int kKernel, int kStride, int kPixels, bool kEdge, bool kPart>
-HWY_INLINE void Tile(const Layer& layer, const OutputRow& out_row,
+template <int kKernel, int kStride, int kPixels, bool kEdge, bool kPart,
+          class In>
+HWY_INLINE void Tile(const Layer& layer, const OutputRow<In>& out_row,
                      int64_t first, int64_t channel) {
+  constexpr bool kHasLevels = std::is_same_v<In, int8_t>;
   const int64_t channels = layer.channels;
   const int64_t tap_step = WholeCacheLines(channels);
   const int64_t left = first * layer.x.stride - layer.x.pad;
@@ -60,11 +65,11 @@ HWY_INLINE void Tile(const Layer& layer, const OutputRow& out_row,
       layer.bias != nullptr ? lanes.Load(layer.bias + channel) : Zeros();
   Floats sums[kPixels];
   PADDLE_OPS_UNROLL
-  for (auto& sum : sums) sum = bias;
+  for (auto& sum : sums) sum = kHasLevels ? Zeros() : bias;
 
   const float* weights = out_row.weights + channel;
   for (int64_t row = 0; row < out_row.filter_rows; ++row) {
-    const float* in = out_row.in + row * layer.in_row_step + channel;
+    const In* in = out_row.in + row * layer.in_row_step + channel;
     if constexpr (kKernel == 0) {
       for (int64_t k = 0; k < layer.x.kernel; ++k, weights += tap_step) {
         const Floats weight = LoadAll(weights);
@@ -98,6 +103,12 @@ HWY_INLINE void Tile(const Layer& layer, const OutputRow& out_row,
     }
   }
 
+  if constexpr (kHasLevels) {
+    const Floats scale =
+        layer.scales != nullptr ? lanes.Load(layer.scales + channel) : Splat(1);
+    PADDLE_OPS_UNROLL
+    for (auto& sum : sums) sum = hn::MulAdd(sum, scale, bias);
+  }
   const int64_t pixels = kEdge ? layer.x.out - first : kPixels;
   if (out_row.addend != nullptr) {
     PADDLE_OPS_UNROLL
@@ -116,9 +127,28 @@ HWY_INLINE void Tile(const Layer& layer, const OutputRow& out_row,
   }
 }
 
-template <int kKernel, int kStride, int kPixels = 8>
+// Visits the vectors of channels [begin, end) in each row in turn. It is one
+// loop, since the compiler would set up an inner one at great length.
+template <class Row, class Visit>
+HWY_INLINE void ForEachVector(std::span<const Row> rows, int64_t begin,
+                              int64_t end, const Visit& visit) {
+  if (begin >= end) return;
+  int64_t channel = begin;
+  for (const Row* row = rows.data(); row != rows.data() + rows.size();) {
+    visit(*row, channel);
+    channel += kLanes;
+    if (channel < end) continue;
+    channel = begin;
+    ++row;
+  }
+}
+
+template <class In, int kKernel, int kStride, int kPixels = 8>
 HWY_NOINLINE void WalkStrip(const Layer& shared,
-                            std::span<const OutputRow> out_rows) {
+                            std::span<const OutputRow<In>> out_rows) {
+  // A block of channels goes down the strip. It is whole cache lines, and it is
+  // narrower for a larger kernel, whose weights and inputs must stay cached.
+  constexpr int64_t kBlockChannels = kKernel == 3 ? 128 : 16;
   // A private copy, which the compiler knows that no store changes.
   const Layer layer = shared;
   const ConvAxis& x = layer.x;
@@ -126,30 +156,36 @@ HWY_NOINLINE void WalkStrip(const Layer& shared,
     const int64_t left = first * x.stride - x.pad;
     const bool inside = left >= 0 && left + x.Reach(kPixels) <= x.in &&
                         first + kPixels <= x.out;
-    int64_t channel = 0;
-    for (; inside && channel + kLanes <= layer.channels; channel += kLanes) {
-      for (const OutputRow& out_row : out_rows)
-        Tile<kKernel, kStride, kPixels, false, false>(layer, out_row, first,
-                                                      channel);
-    }
-    for (; !kMasksAreFree && channel + kLanes <= layer.channels;
-         channel += kLanes) {
-      for (const OutputRow& out_row : out_rows)
-        Tile<kKernel, kStride, kPixels, true, false>(layer, out_row, first,
-                                                     channel);
-    }
-    for (; channel < layer.channels; channel += kLanes) {
-      for (const OutputRow& out_row : out_rows)
-        Tile<kKernel, kStride, kPixels, true, true>(layer, out_row, first,
-                                                    channel);
+    for (int64_t begin = 0; begin < layer.channels; begin += kBlockChannels) {
+      const int64_t end = HWY_MIN(begin + kBlockChannels, layer.channels);
+      const int64_t whole = end / kLanes * kLanes;
+      if (inside) {
+        ForEachVector(out_rows, begin, whole,
+                      [&](const OutputRow<In>& row, int64_t channel) HWY_ATTR {
+                        Tile<kKernel, kStride, kPixels, false, false>(
+                            layer, row, first, channel);
+                      });
+      } else if (!kMasksAreFree) {
+        ForEachVector(out_rows, begin, whole,
+                      [&](const OutputRow<In>& row, int64_t channel) HWY_ATTR {
+                        Tile<kKernel, kStride, kPixels, true, false>(
+                            layer, row, first, channel);
+                      });
+      }
+      ForEachVector(out_rows, inside || !kMasksAreFree ? whole : begin, end,
+                    [&](const OutputRow<In>& row, int64_t channel) HWY_ATTR {
+                      Tile<kKernel, kStride, kPixels, true, true>(
+                          layer, row, first, channel);
+                    });
     }
   }
 }
 
 // Output rows are counted through the whole batch.
-OutputRow OutputRowAt(const ConvShape& shape, const float* in,
-                      const float* weights, const float* addend, float* out,
-                      int64_t index) {
+template <class In>
+OutputRow<In> OutputRowAt(const ConvShape& shape, const In* in,
+                          const float* weights, const float* addend, float* out,
+                          int64_t index) {
   const ConvAxis& y = shape.height;
   const int64_t channels = shape.in_channels;
   const int64_t top = index % y.out * y.stride - y.pad;
@@ -166,26 +202,29 @@ OutputRow OutputRowAt(const ConvShape& shape, const float* in,
           out + at};
 }
 
-void DepthwiseRows(const ConvShape& shape, const float* in,
-                   const float* weights, const Epilogue& epilogue, float* out,
-                   IndexRange range) {
+template <class In>
+void DepthwiseRows(const ConvShape& shape, const In* in, const float* weights,
+                   const Epilogue& epilogue, float* out, IndexRange range) {
   const ConvAxis& x = shape.width;
   const bool in_registers = epilogue.activation.IsPiecewise();
-  const Layer layer{
-      x, shape.in_channels, shape.height.dilation * x.in * shape.in_channels,
-      epilogue.bias, in_registers ? epilogue.activation : Activation()};
-  auto walk = WalkStrip<0, 0>;
+  const Layer layer{x,
+                    shape.in_channels,
+                    shape.height.dilation * x.in * shape.in_channels,
+                    epilogue.bias,
+                    epilogue.scales,
+                    in_registers ? epilogue.activation : Activation()};
+  auto walk = WalkStrip<In, 0, 0>;
   if (x.dilation == 1 && x.stride <= 2 && x.kernel == 3)
-    walk = x.stride == 1 ? WalkStrip<3, 1> : WalkStrip<3, 2>;
+    walk = x.stride == 1 ? WalkStrip<In, 3, 1> : WalkStrip<In, 3, 2>;
   if (x.dilation == 1 && x.stride <= 2 && x.kernel == 5) {
     // Large kernels come with narrow images, where a ragged tile costs much.
     if (RoundUp(x.out, 10) < RoundUp(x.out, 8)) {
-      walk = x.stride == 1 ? WalkStrip<5, 1, 10> : WalkStrip<5, 2, 10>;
+      walk = x.stride == 1 ? WalkStrip<In, 5, 1, 10> : WalkStrip<In, 5, 2, 10>;
     } else {
-      walk = x.stride == 1 ? WalkStrip<5, 1> : WalkStrip<5, 2>;
+      walk = x.stride == 1 ? WalkStrip<In, 5, 1> : WalkStrip<In, 5, 2>;
     }
   }
-  OutputRow out_rows[kStripRows];
+  OutputRow<In> out_rows[kStripRows];
   for (int64_t top = range.begin; top < range.end; top += kStripRows) {
     ThrowIfStopping();
     const int64_t count = HWY_MIN(kStripRows, range.end - top);
@@ -199,6 +238,15 @@ void DepthwiseRows(const ConvShape& shape, const float* in,
   }
 }
 
+void FloatRows(const ConvShape& shape, const float* in, const float* weights,
+               const Epilogue& epilogue, float* out, IndexRange range) {
+  DepthwiseRows(shape, in, weights, epilogue, out, range);
+}
+void LevelRows(const ConvShape& shape, const int8_t* in, const float* weights,
+               const Epilogue& epilogue, float* out, IndexRange range) {
+  DepthwiseRows(shape, in, weights, epilogue, out, range);
+}
+
 }  // namespace
 }  // namespace paddle_ops::compute::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -206,41 +254,43 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace paddle_ops::compute {
 
-HWY_EXPORT(DepthwiseRows);
+HWY_EXPORT(FloatRows);
+HWY_EXPORT(LevelRows);
 
 namespace {
 
-class DepthwiseConv2d final : public Conv2d {
+template <class In>
+class DepthwiseFilter {
  public:
-  DepthwiseConv2d(const ConvShape& shape, const float* filter)
+  DepthwiseFilter(const ConvShape& shape, const In* filter)
       : weights_(shape.taps() * WholeCacheLines(shape.in_channels)) {
     std::fill_n(weights_.data(), weights_.size(), 0.0F);
-    Transpose2D(filter, shape.taps(), shape.in_channels, shape.taps(),
-                weights_.data(), WholeCacheLines(shape.in_channels));
+    for (int64_t channel = 0; channel < shape.in_channels; ++channel) {
+      for (int64_t tap = 0; tap < shape.taps(); ++tap)
+        weights_[tap * WholeCacheLines(shape.in_channels) + channel] =
+            *filter++;
+    }
   }
 
-  int64_t ScratchFloats(const ConvShape& shape, bool channels_first,
-                        int /*threads*/) const override {
-    return ChannelsLastScratch(shape, channels_first);
-  }
-
-  BandLimits Limits(const ConvShape& shape,
-                    bool channels_first) const override {
+  static BandLimits Limits(const ConvShape& shape, bool channels_first) {
     return {channels_first ? 0 : 1, 2 * shape.width.out};
   }
 
-  void Convolve(const ConvShape& shape, const float* in, bool channels_first,
-                const Epilogue& epilogue, float* out, float* scratch,
-                ThreadPool& pool) const override {
-    in = AsChannelsLast(shape, in, channels_first, scratch, pool);
+  void Run(const ConvShape& shape, const In* in, const Epilogue& epilogue,
+           float* out, ThreadPool& pool) const {
     const int64_t row_floats = shape.width.out * shape.out_channels;
     pool.ParallelRanges(
         shape.batch * shape.height.out,
         1 + 40'000 / (row_floats * shape.taps()),
         [&](int64_t begin, int64_t end) {
           const FlushDenormals flush;
-          HWY_DYNAMIC_DISPATCH(DepthwiseRows)
-          (shape, in, weights_.data(), epilogue, out, {begin, end});
+          if constexpr (std::is_same_v<In, float>) {
+            HWY_DYNAMIC_DISPATCH(FloatRows)
+            (shape, in, weights_.data(), epilogue, out, {begin, end});
+          } else {
+            HWY_DYNAMIC_DISPATCH(LevelRows)
+            (shape, in, weights_.data(), epilogue, out, {begin, end});
+          }
         });
   }
 
@@ -248,11 +298,66 @@ class DepthwiseConv2d final : public Conv2d {
   AlignedArray<float> weights_;
 };
 
+class DepthwiseConv2d final : public Conv2d {
+ public:
+  DepthwiseConv2d(const ConvShape& shape, const float* filter)
+      : filter_(shape, filter) {}
+
+  int64_t ScratchFloats(const ConvShape& shape, bool channels_first,
+                        int /*threads*/) const override {
+    return ChannelsLastScratch(shape, channels_first);
+  }
+  BandLimits Limits(const ConvShape& shape,
+                    bool channels_first) const override {
+    return DepthwiseFilter<float>::Limits(shape, channels_first);
+  }
+  void Convolve(const ConvShape& shape, const float* in, bool channels_first,
+                const Epilogue& epilogue, float* out, float* scratch,
+                ThreadPool& pool) const override {
+    filter_.Run(shape, AsChannelsLast(shape, in, channels_first, scratch, pool),
+                epilogue, out, pool);
+  }
+
+ private:
+  DepthwiseFilter<float> filter_;
+};
+
+// Levels are widened as they are loaded. Their sums are too short to gain by
+// integer instructions, and are exact as floats.
+class Int8DepthwiseConv2d final : public PackedConv2d<int8_t, float> {
+ public:
+  Int8DepthwiseConv2d(const ConvShape& shape, const int8_t* filter)
+      : filter_(shape, filter) {}
+
+  size_t ScratchBytes(const ConvShape& /*shape*/, bool /*channels_first*/,
+                      int /*threads*/) const override {
+    return 0;
+  }
+  BandLimits Limits(const ConvShape& shape,
+                    bool channels_first) const override {
+    return DepthwiseFilter<int8_t>::Limits(shape, channels_first);
+  }
+  void Run(const ConvShape& shape, const int8_t* in, bool channels_first,
+           const Epilogue& epilogue, float* out, std::byte* /*scratch*/,
+           ThreadPool& pool) const override {
+    Require(!channels_first, "an int8 image must be channels-last");
+    filter_.Run(shape, in, epilogue, out, pool);
+  }
+
+ private:
+  DepthwiseFilter<int8_t> filter_;
+};
+
 }  // namespace
 
 std::unique_ptr<Conv2d> PackDepthwiseConv2d(const ConvShape& shape,
                                             const float* filter) {
   return std::make_unique<DepthwiseConv2d>(shape, filter);
+}
+
+std::unique_ptr<PackedConv2d<int8_t, float>> PackDepthwiseConv2d(
+    const ConvShape& shape, const int8_t* filter) {
+  return std::make_unique<Int8DepthwiseConv2d>(shape, filter);
 }
 
 }  // namespace paddle_ops::compute

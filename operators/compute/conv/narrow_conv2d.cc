@@ -5,6 +5,7 @@
 #include "paddle_ops/operators/compute/conv/conv2d.h"
 #include "paddle_ops/operators/compute/conv/window_product.h"
 #include "paddle_ops/operators/compute/gemm/narrow_product.h"
+#include "paddle_ops/platform/counted_vector.h"
 
 namespace paddle_ops::compute {
 namespace {
@@ -18,9 +19,9 @@ class NarrowConv2d final : public PackedConv2d<In, float> {
         product_(filter, shape.out_channels, shape.in_channels, shape.taps(),
                  kernels) {}
 
-  size_t ScratchBytes(const ConvShape& shape, bool /*channels_first*/,
+  size_t ScratchBytes(const ConvShape& shape, bool channels_first,
                       int threads) const override {
-    if (WindowProduct::IsPointwise(shape))
+    if (!channels_first && WindowProduct::IsPointwise(shape))
       return product_.ScratchBytes(shape.batch * shape.out_pixels(), threads);
     return CheckedMul(Plan(shape, threads).scratch_floats(), sizeof(float));
   }
@@ -34,16 +35,17 @@ class NarrowConv2d final : public PackedConv2d<In, float> {
   void Run(const ConvShape& shape, const In* in, bool channels_first,
            const Epilogue& epilogue, float* out, std::byte* scratch,
            ThreadPool& pool) const override {
-    Require(!channels_first,
-            "the image of a narrow product must be channels-last");
-    if (WindowProduct::IsPointwise(shape))
+    if (!channels_first && WindowProduct::IsPointwise(shape))
       return product_.Run(in, shape.batch * shape.out_pixels(), epilogue, out,
                           scratch, pool);
+    const int64_t channels = shape.in_channels;
     const auto copy_row = [&](int64_t image, int64_t row, int64_t pixels,
                               float* to) {
-      kernels_.to_words(in + (image * shape.height.in + row) * shape.width.in *
-                                 shape.in_channels,
-                        pixels, shape.in_channels, to);
+      const In* from = in + image * shape.in_pixels() * channels;
+      if (channels_first)
+        return PlanesToWords(shape, from + row * shape.width.in, pixels, to);
+      kernels_.to_words(from + row * shape.width.in * channels, pixels,
+                        channels, to);
     };
     constexpr In kZeros[4] = {};
     float zero = 0;
@@ -54,6 +56,19 @@ class NarrowConv2d final : public PackedConv2d<In, float> {
   }
 
  private:
+  // The pixels are padded to whole words, which convert fastest.
+  void PlanesToWords(const ConvShape& shape, const In* from, int64_t pixels,
+                     float* to) const {
+    const int64_t padded = RoundUp(shape.in_channels, kernels_.values_per_word);
+    CountedVector<In> values(pixels * padded);
+    for (int64_t channel = 0; channel < shape.in_channels;
+         ++channel, from += shape.in_pixels()) {
+      In* first = values.data() + channel;
+      for (int64_t i = 0; i < pixels; ++i) first[i * padded] = from[i];
+    }
+    kernels_.to_words(values.data(), pixels, padded, to);
+  }
+
   WindowProduct Plan(ConvShape shape, int threads) const {
     shape.in_channels = CeilDiv(shape.in_channels, kernels_.values_per_word);
     return {shape, {&product_.matrix(), 1}, /*is_staged=*/true, threads};

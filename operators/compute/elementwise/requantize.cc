@@ -18,17 +18,10 @@ namespace paddle_ops::compute::HWY_NAMESPACE {
 namespace {
 
 using IntTag = hn::RebindToSigned<FloatTag>;
-using LevelTag = hn::Rebind<int8_t, FloatTag>;
 using Kind = RequantizeStage::Kind;
 
 // Each stage takes this many elements at a time, which stay in the first cache.
 constexpr int64_t kChunk = 1024;
-
-HWY_INLINE Floats Read(const float* from) { return LoadAll(from); }
-HWY_INLINE Floats Read(const int8_t* from) {
-  return hn::ConvertTo(FloatTag(),
-                       hn::PromoteTo(IntTag(), hn::LoadU(LevelTag(), from)));
-}
 
 HWY_INLINE Floats ZeroForNan(Floats x) {
   return hn::IfThenElseZero(hn::Eq(x, x), x);
@@ -66,7 +59,7 @@ struct Round {
     __m256i levels[4];
     PADDLE_OPS_UNROLL
     for (int i = 0; i < 4; ++i) {
-      const __m256 x = Unrounded(ZeroForNan(Read(from + i * kLanes))).raw;
+      const __m256 x = Unrounded(ZeroForNan(LoadAll(from + i * kLanes))).raw;
       levels[i] = kToEven ? _mm256_cvtps_epi32(x) : _mm256_cvttps_epi32(x);
     }
     const __m256i bytes =
@@ -94,7 +87,7 @@ void RoundAll(const Rounding& rounding, const float* in, Out* out,
     for (; i + int64_t{4} * kLanes <= count; i += int64_t{4} * kLanes)
       round.WriteFour(in + i, out + i);
   }
-  for (; i < count; i += kLanes) round.Write(Read(in + i), out + i);
+  for (; i < count; i += kLanes) round.Write(LoadAll(in + i), out + i);
 }
 
 template <class Out>
@@ -106,14 +99,15 @@ void RoundAll(const Rounding& rounding, const float* in, Out* out,
 
 void ScaleAll(const int8_t* in, float step, float* out, int64_t count) {
   for (int64_t i = 0; i < count; i += kLanes)
-    StoreAll(hn::Mul(Read(in + i), Splat(step)), out + i);
+    StoreAll(hn::Mul(LoadAll(in + i), Splat(step)), out + i);
 }
 
 template <class Addend>
 void AddAll(const float* in, const Addend* addend, float step, float* out,
             int64_t count) {
   for (int64_t i = 0; i < count; i += kLanes)
-    StoreAll(hn::MulAdd(Read(addend + i), Splat(step), Read(in + i)), out + i);
+    StoreAll(hn::MulAdd(LoadAll(addend + i), Splat(step), LoadAll(in + i)),
+             out + i);
 }
 
 struct Operands {

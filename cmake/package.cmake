@@ -10,7 +10,8 @@ set(headers
     framework/api/predictor.h framework/api/version.h framework/core/channel.h
     framework/core/reader.h framework/core/scope.h framework/core/shape.h framework/core/tensor.h
     framework/core/var_kind.h framework/core/variable.h framework/io/chrome_trace.h
-    framework/io/model_io.h framework/io/npy.h framework/ir/attribute.h framework/ir/program.h
+    framework/io/model_io.h framework/io/npy.h framework/io/paddle_form.h
+    framework/ir/attribute.h framework/ir/program.h
     framework/op.h framework/op/compile_context.h framework/op/handles.h
     framework/op/kernel_context.h framework/op/plugin.h framework/op/registry.h
     framework/op/schema.h framework/op/scope_context.h framework/paddle_ops.h

@@ -18,6 +18,7 @@
 #include "paddle_ops/framework/io/compressed_weights.h"
 #include "paddle_ops/framework/io/file.h"
 #include "paddle_ops/framework/io/model_finder.h"
+#include "paddle_ops/framework/io/paddle_form.h"
 #include "paddle_ops/framework/io/parameters.h"
 #include "paddle_ops/framework/io/pir_program.h"
 #include "paddle_ops/framework/io/protobuf_program.h"
@@ -254,8 +255,8 @@ std::vector<Path> SaveModel(const Model& model, const Path& program_file,
       .Write(!options.copy_program.empty()
                  ? ReadPrefix(options.copy_program, kMaxProgramBytes)
              : program_file.extension() == ".pbtxt"
-                 ? SerializeTextProgram(model.program)
-                 : SerializeBinaryProgram(model.program));
+                 ? SerializeTextProgram(ToPaddleForm(model.program).program)
+                 : SerializeBinaryProgram(ToPaddleForm(model.program).program));
   const std::vector<VarDesc> declared = model.program.Parameters();
   if (!model.parameters.empty() || !WritesAll(model.program, declared)) {
     AtomicFileWriter& parameters =

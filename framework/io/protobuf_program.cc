@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "paddle_ops/framework/io/attribute_types.h"
+#include "paddle_ops/framework/io/paddle_signatures.h"
 #include "paddle_ops_framework.pb.h"
 
 namespace paddle_ops {
@@ -126,6 +128,32 @@ void ToProto(const Attribute& from, ProtoAttr& a) {
   // clang-format on
 }
 
+// An Attribute has no type for Paddle's scalars, so only the operator's
+// declaration tells them from a list of numbers.
+bool HoldsScalars(const OpDesc& op, const std::string& name,
+                  const Attribute& value) {
+  if (value.type != AttrType::kLongs && value.type != AttrType::kDoubles)
+    return false;
+  const auto signature = FindPaddleSignature(op.type);
+  const PaddleSignature::Attr* attr =
+      signature ? signature->FindAttr(name) : nullptr;
+  return attr != nullptr && !attr->type;
+}
+
+void WriteScalars(const Attribute& from, ProtoAttr& a) {
+  a.set_type(proto::SCALARS);
+  for (const int64_t integer : from.ints) {
+    proto::Scalar& scalar = *a.add_scalars();
+    scalar.set_type(proto::Scalar::LONG);
+    scalar.set_i(integer);
+  }
+  for (const double real : from.reals) {
+    proto::Scalar& scalar = *a.add_scalars();
+    scalar.set_type(proto::Scalar::FLOAT64);
+    scalar.set_r(real);
+  }
+}
+
 VarDesc FromProto(const proto::VarDesc& from) {
   const proto::VarType& type = from.type();
   if (!from.has_type() && !from.unknown_fields().empty()) {
@@ -235,6 +263,7 @@ Program ProgramFromProto(const ProgramMessage& desc) {
         if (attr.name() != "op_callstack")
           block.ops.back().attrs[attr.name()] = FromProto(attr);
       }
+      RestoreExactValues(block.ops.back().attrs);
     }
   }
   return program;
@@ -255,7 +284,11 @@ proto::ProgramDesc ToProto(const Program& program) {
       for (const auto& [name, value] : from.attrs) {
         ProtoAttr& attr = *op.add_attrs();
         attr.set_name(name);
-        ToProto(value, attr);
+        if (HoldsScalars(from, name, value)) {
+          WriteScalars(value, attr);
+        } else {
+          ToProto(value, attr);
+        }
       }
     }
   }

@@ -50,10 +50,10 @@ def run_ours(model: Model, inputs: Inputs, *flags: str) -> list[Any]:
         return [np.load(file) for file in sorted(files, key=lambda file: int(file.stem))]
 
 
-def _predict(model: Model, inputs: Inputs) -> list[Any]:
+def predict(model: Model, inputs: Inputs, passes: bool = False) -> list[Any]:
     config = paddle.inference.Config(str(model.program), str(model.parameters or ""))
     config.disable_glog_info()
-    config.switch_ir_optim(False)
+    config.switch_ir_optim(passes)
     config.disable_mkldnn()
     predictor = paddle.inference.create_predictor(config)
     for name, data in inputs.items():
@@ -86,5 +86,5 @@ def run_paddle(model: Model, inputs: Inputs) -> list[Any]:
     """In a child process, since Paddle may crash."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
         return child.submit(
-            _predict if model.program.suffix == ".json" else _execute, model, inputs
+            predict if model.program.suffix == ".json" else _execute, model, inputs
         ).result()

@@ -10,9 +10,11 @@
 #include <cerrno>
 #include <fstream>
 #include <iomanip>
+#include <iostream>
 #include <system_error>
 #include <utility>
 
+#include "paddle_ops/framework/io/paddle_form.h"
 #include "tools/runner/flags.h"
 
 namespace paddle_ops::runner {
@@ -78,6 +80,10 @@ void RequireTraceSparesFiles() {
   Require(fs::is_empty(trace) || first_key.starts_with(R"({"droppedEvents":)"),
           "--trace names '", FLAGS_trace,
           "', which is no trace; --force replaces it");
+}
+
+bool AreSavedAlike(const Program& a, const Program& b) {
+  return a == b || ToPaddleForm(a).program == ToPaddleForm(b).program;
 }
 
 }  // namespace
@@ -146,7 +152,7 @@ void OutputFolder::ReplaceArrays(const std::map<std::string, Tensor>& arrays,
 
 bool HoldsProgram(const fs::path& file, const Program& program) {
   try {
-    return LoadProgram(file).program == program;
+    return AreSavedAlike(LoadProgram(file).program, program);
   } catch (const Error&) {
     return false;
   }
@@ -174,7 +180,7 @@ std::vector<fs::path> RequireNoRival(const Model& model,
       // The new parameter file would hide any that it has under another name.
       const ProgramFile other = LoadProgram(file);
       const Strings sources = ModelSources(file, other);
-      if (other.program != model.program ||
+      if (!AreSavedAlike(other.program, model.program) ||
           (sources.size() > 1 &&
            fs::path(sources[1]).filename() !=
                fs::path(file).replace_extension(".pdiparams").filename()))
@@ -219,6 +225,12 @@ void SaveWithoutRivals(const Model& model, const fs::path& program_file,
     if (changed.extension() != ".pdiparams") continue;
     for (const fs::path& rival : rivals) fs::remove(rival);
   }
+}
+
+void ReportPaddleGaps(const Program& program) {
+  for (const auto& [what, releases] : ToPaddleForm(program).gaps)
+    std::cout << "no protobuf form in Paddle " << StrJoin(releases, " or ")
+              << ": " << what << '\n';
 }
 
 }  // namespace paddle_ops::runner

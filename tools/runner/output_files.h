@@ -61,6 +61,8 @@ std::filesystem::path ProgramPathFor(std::filesystem::path output);
 void SaveWithoutRivals(const Model& model,
                        const std::filesystem::path& program_file,
                        const SaveOptions& options);
+// Prints a line for each thing in the saved program that real Paddle lacks.
+void ReportPaddleGaps(const Program& program);
 
 }  // namespace paddle_ops::runner
 

@@ -128,6 +128,7 @@ void QuantizeCommand(const Strings& arguments) {
   SaveWithoutRivals(WithQuantizedLayers(model, chosen), output,
                     {.replace = FLAGS_force});
   Report(model, layers, count, errors);
+  ReportPaddleGaps(model.program);
   std::cout << output.string() << '\n';
 }
 

@@ -125,6 +125,7 @@ void ConvertCommand(const Strings& arguments) {
   const Model model = LoadFromFlags(arguments[0]);
   const std::filesystem::path output = ProgramPathFor(arguments[1]);
   SaveWithoutRivals(model, output, {.replace = FLAGS_force});
+  ReportPaddleGaps(model.program);
   std::cout << output.string() << '\n';
 }
 

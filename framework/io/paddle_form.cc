@@ -15,6 +15,7 @@
 #include "paddle_ops/framework/io/op_writer.h"
 #include "paddle_ops/framework/io/paddle_signatures.h"
 #include "paddle_ops/framework/io/paddle_spellings.h"
+#include "paddle_ops/framework/io/unread_fills.h"
 #include "paddle_ops/framework/op/op_info.h"
 #include "paddle_ops/framework/op/registry.h"
 
@@ -315,6 +316,7 @@ PaddleForm ToPaddleForm(Program program) {
   PaddleForm form{std::move(program)};
   if (form.program.version >= kFirstPirRelease) {
     Conformer(form).Run();
+    RemoveUnreadFills(form.program);
     return form;
   }
   // Paddle would convert these by the program's table of operator versions,

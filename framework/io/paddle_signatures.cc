@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,9 +13,10 @@
 namespace paddle_ops {
 namespace {
 
-// A signature is `type inputs > outputs | attributes`. After a name, `*` marks
-// a list, `?` what may be absent and `$` an attribute that may be a tensor. An
-// attribute goes on with `:`, the number of its type, and any `=default`.
+// Rows ascend by type. A signature is `type inputs > outputs | attributes`.
+// After a name, `*` marks a list, `?` what may be absent and `$` an attribute
+// that may be a tensor. An attribute goes on with `:`, the number of its type,
+// and any `=default`.
 struct Row {
   const char* releases;
   const char* signature;
@@ -120,11 +122,12 @@ std::optional<PaddleSignature> FindPaddleSignature(std::string_view type,
     return TakeUntil(text, ' ');
   };
   std::optional<PaddleSignature> signature;
-  for (const Row& row : std::ranges::equal_range(kRows, type, {}, type_of)) {
-    if (std::string_view(row.releases).find(release) == std::string_view::npos)
+  for (const Row* row = std::ranges::lower_bound(kRows, type, {}, type_of);
+       row != std::end(kRows) && type_of(*row) == type; ++row) {
+    if (std::string_view(row->releases).find(release) == std::string_view::npos)
       continue;
     if (!signature) signature.emplace();
-    std::string_view text = row.signature;
+    std::string_view text = row->signature;
     TakeUntil(text, ' ');
     AddSlots(text, ">", signature->inputs);
     AddSlots(text, "|", signature->outputs);

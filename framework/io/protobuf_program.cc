@@ -130,13 +130,11 @@ void ToProto(const Attribute& from, ProtoAttr& a) {
 
 // An Attribute has no type for Paddle's scalars, so only the operator's
 // declaration tells them from a list of numbers.
-bool HoldsScalars(const OpDesc& op, const std::string& name,
+bool HoldsScalars(const PaddleSignature& paddle, const std::string& name,
                   const Attribute& value) {
   if (value.type != AttrType::kLongs && value.type != AttrType::kDoubles)
     return false;
-  const auto signature = FindPaddleSignature(op.type);
-  const PaddleSignature::Attr* attr =
-      signature ? signature->FindAttr(name) : nullptr;
+  const PaddleSignature::Attr* attr = paddle.FindAttr(name);
   return attr != nullptr && !attr->type;
 }
 
@@ -211,7 +209,12 @@ SlotMap FromProto(const ProtoSlots& from) {
   return slots;
 }
 
-void ToProto(const SlotMap& slots, ProtoSlots& to) {
+void ToProto(SlotMap slots, const std::vector<PaddleSignature::Slot>& declared,
+             ProtoSlots& to) {
+  // Paddle tells an empty list from a missing slot.
+  for (const PaddleSignature::Slot& slot : declared) {
+    if (slot.is_list && !slot.optional) slots.emplace(slot.name, Strings());
+  }
   for (const auto& [name, arguments] : slots) {
     proto::OpDesc::Var& slot = *to.Add();
     slot.set_parameter(name);
@@ -279,12 +282,14 @@ proto::ProgramDesc ToProto(const Program& program) {
     for (const OpDesc& from : block.ops) {
       proto::OpDesc& op = *to.add_ops();
       op.set_type(from.type);
-      ToProto(from.inputs, *op.mutable_inputs());
-      ToProto(from.outputs, *op.mutable_outputs());
+      const PaddleSignature paddle =
+          FindPaddleSignature(from.type).value_or(PaddleSignature());
+      ToProto(from.inputs, paddle.inputs, *op.mutable_inputs());
+      ToProto(from.outputs, paddle.outputs, *op.mutable_outputs());
       for (const auto& [name, value] : from.attrs) {
         ProtoAttr& attr = *op.add_attrs();
         attr.set_name(name);
-        if (HoldsScalars(from, name, value)) {
+        if (HoldsScalars(paddle, name, value)) {
           WriteScalars(value, attr);
         } else {
           ToProto(value, attr);

@@ -162,6 +162,11 @@ TEST(PaddleForm, ControlOperatorsListWhatTheirBlocksUse) {
               ElementsAre("local", "deep"));
 }
 
+TEST(PaddleForm, ABlockThatReadsNothingStillHasItsSlot) {
+  EXPECT_THAT(SerializeTextProgram(MainBlock({If("test", 1)})),
+              HasSubstr(R"(parameter: "Input")"));
+}
+
 TEST(PaddleForm, TensorsGoToTheSlotsThatPaddleHasForThem) {
   const Attribute bounds = Attribute::FromVariables({"two"});
   const PaddleForm form = ToPaddleForm(
@@ -259,6 +264,21 @@ TEST(PaddleForm, AReversedSliceDoesNotDependOnTheRelease) {
       EXPECT_EQ(result(older), result(source)) << start << ":" << end;
     }
   }
+}
+
+TEST(PaddleForm, DropsOnlyTheFillsThatNothingReads) {
+  Program program =
+      FromPaddle3({Fill("unused", 1), Fill("assigned", 2), Fill("inner", 3),
+                   Fill("maybe", 4), Op("assign", "X=inner", "Out=assigned"),
+                   If("assigned", 1), Op("fetch", "X=maybe", "Out=fetch")},
+                  {{"unused"}, {"assigned"}, {"inner"}, {"maybe"}});
+  program.AddBlock(0, {},
+                   {Op("elementwise_add", "X=inner Y=assigned", "Out=maybe")});
+  Strings filled;
+  for (const OpDesc& op : AllOps(ToPaddleForm(program).program)) {
+    if (op.type == "fill_constant") filled.push_back(op.Output("Out"));
+  }
+  EXPECT_THAT(filled, ElementsAre("inner", "maybe"));
 }
 
 TEST(PaddleForm, LeavesTheOperatorsOfOlderReleasesAlone) {

@@ -136,8 +136,8 @@ def check_quantised(trial: Trial, folder: Path, passes: bool) -> tuple[str, str]
     program = folder / "quantised.pdmodel"
     try:
         runner("quantize", *trial.model.arguments(), program, *samples, "--max_error=0.2")
-    except RuntimeError as error:
-        if "no convolution or product" not in str(error):
+    except RuntimeError as refusal:
+        if "no convolution or product" not in str(refusal):
             raise
         return "has no layer", ""
     floats = run_ours(trial.model, trial.inputs)
@@ -167,8 +167,8 @@ def main() -> int:
                     with tempfile.TemporaryDirectory() as folder:
                         try:
                             verdict, details = check(trial, Path(folder), options.passes)
-                        except Exception as error:
-                            verdict, details = "FAILED", " ".join(str(error).split())[-400:]
+                        except Exception as fault:
+                            verdict, details = "FAILED", " ".join(str(fault).split())[-400:]
                     if verdict == "differs" and trial.name in OLDER_RULES:
                         verdict = "by an older rule"
                     counts[verdict] += 1

@@ -106,8 +106,13 @@ def check_reading(folder: Path) -> bool:
         for det, rec in (models, quantised)
     )
     os.environ["PADDLE_OPS_EMULATE_BFLOAT16"] = "1"
-    rounded = character_error_rate(models[0], models[1], models[1] / "en_dict.txt", folder, "--precision=bfloat16")
-    print(f"Character error rate: {before:.2f}% in float32, {after:.2f}% in int8, {rounded:.2f}% in bfloat16")
+    rounded = character_error_rate(
+        models[0], models[1], models[1] / "en_dict.txt", folder, "--precision=bfloat16"
+    )
+    print(
+        f"Character error rate: {before:.2f}% in float32, {after:.2f}% in int8, "
+        f"{rounded:.2f}% in bfloat16"
+    )
     return max(after, rounded) <= before + MOST_MORE_ERRORS
 
 

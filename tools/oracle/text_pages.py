@@ -63,7 +63,9 @@ def edit_distance(first: str, second: str) -> int:
     return row[-1]
 
 
-def character_error_rate(detector: Path, recogniser: Path, dictionary: Path, folder: Path, *more: str) -> float:
+def character_error_rate(
+    detector: Path, recogniser: Path, dictionary: Path, folder: Path, *more: str
+) -> float:
     """In percent, over 20 pages, with the spaces left out."""
     errors = characters = 0
     for page in (Page(seed) for seed in range(100, 120)):

@@ -37,6 +37,14 @@ if(SKBUILD)
       install(TARGETS paddle_ops_${module} DESTINATION paddle_ops/lib)
     endif()
   endforeach()
+  # A repaired wheel carries these projects' code, and so must carry their notices.
+  set(notices ${SKBUILD_METADATA_DIR}/licenses/third_party)
+  foreach(name libeigen3-dev libgflags-dev libgoogle-glog-dev libhwy-dev liblzma5 libprotobuf-dev
+               libunwind8 nlohmann-json3-dev)
+    install(FILES /usr/share/doc/${name}/copyright DESTINATION ${notices} RENAME ${name} OPTIONAL)
+  endforeach()
+  install(FILES ${NB_DIR}-${nanobind_VERSION}.dist-info/licenses/LICENSE DESTINATION ${notices}
+          RENAME nanobind OPTIONAL)
   add_custom_target(wheel_files)
   add_dependencies(wheel_files _core paddle-ops modules)
   return()

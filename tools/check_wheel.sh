@@ -8,6 +8,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 (($# > 0)) || set -- wheel git
 unset PYTHONPATH
+[[ ! -e $root/build/lib/libgap_op.so ]] || export PADDLE_OPS_GAP_PLUGIN=$root/build/lib/libgap_op.so
 cd "$work"
 
 install() { venv/bin/pip install --quiet --disable-pip-version-check "$@"; }

@@ -12,8 +12,10 @@ trap 'rm -rf "$work"' EXIT
 repair=$("$root/tools/venv.sh" wheel auditwheel==6.8.2 patchelf==0.17.2.4)
 pip_wheel=(-m pip wheel --quiet --disable-pip-version-check --no-deps)
 
+# With the compiler and the flags of build/, ccache has most of the objects already.
+export CXX=${CXX:-c++} PADDLE_OPS_WERROR=${PADDLE_OPS_WERROR:-ON}
 for python in "$@"; do
-  PADDLE_OPS_WERROR=ON "$python" "${pip_wheel[@]}" --wheel-dir "$work" "$root"
+  "$python" "${pip_wheel[@]}" --wheel-dir "$work" "$root"
 done
 rm -f "$root"/dist/paddle_ops*.whl
 PATH=$repair:$PATH auditwheel repair --wheel-dir "$root/dist" "$work"/*.whl 2>"$work/log" ||

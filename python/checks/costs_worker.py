@@ -72,7 +72,7 @@ def measure_threads(shared: Path) -> None:
             return runs / (time.perf_counter() - start)
 
     throughput(2)
-    ratio = statistics.median(throughput(2) / throughput(1) for _ in range(5))
+    ratio = statistics.median(throughput(2) / throughput(1) for _ in range(15))
     print(f"Two threads over one, on ppocr_v3_det: {ratio:.2f} times the runs in a second")
 
 

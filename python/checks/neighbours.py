@@ -26,8 +26,10 @@ assert np.allclose(y, np.load(case + 'expected_0.npy'), 1e-3, 1e-3)""",
 prefix = '{SHARED}/models/ppocr_v2.0_cls/inference'
 config = paddle.inference.Config(prefix + '.pdmodel', prefix + '.pdiparams')
 config.disable_mkldnn()
-(y,) = paddle.inference.create_predictor(config).run([paddle.ones([1, 3, 48, 192])])
-assert y.shape == [1, 2]""",
+peer = paddle.inference.create_predictor(config)
+peer.get_input_handle('x').copy_from_cpu(np.ones((1, 3, 48, 192), 'f'))
+peer.run()
+assert peer.get_output_handle(peer.get_output_names()[0]).shape() == [1, 2]""",
     "torch": "assert (torch.ones(64, 64) @ torch.ones(64, 64)).max() == 64",
     "onnxruntime": """
 from onnxruntime.datasets import get_example

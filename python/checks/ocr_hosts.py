@@ -74,7 +74,8 @@ def main() -> int:
         sites = {
             "dropin": environments.install_wheels(work / "site", "paddle-ops", "paddle-ops-dropin"),
             "paddle": environments.packages_of(PADDLE),
-            "onnxruntime": work,
+            # PaddleOCR 2 imports Paddle even to run ONNX models.
+            "onnxruntime": environments.packages_of(PADDLE),
         }
         models = gather_models(work / "models")
 

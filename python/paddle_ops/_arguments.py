@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterable
 from typing import TypeAlias, TypeVar
 
+import numpy as np
+
 from paddle_ops._errors import ArgumentTypeError, InvalidArgumentError
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -22,12 +24,17 @@ def instance(name: str, value: object, kind: type[T]) -> T:
 
 
 def text(name: str, value: object) -> str:
-    return instance(name, value, str)
+    checked = instance(name, value, str)
+    try:
+        checked.encode()
+    except UnicodeError:
+        raise InvalidArgumentError(f"{name} is not valid Unicode: {checked!r}") from None
+    return checked
 
 
 def flag(name: str, value: object) -> bool:
     # A string such as "false" would count as true.
-    if value not in (False, True):
+    if not isinstance(value, numbers.Integral | np.bool_):
         raise _wrong_type(name, "a bool", value)
     return bool(value)
 
@@ -49,7 +56,7 @@ def real(name: str, value: object) -> float:
 def names(name: str, value: object) -> list[str]:
     """One name counts as a list of one, not as a list of its letters."""
     if isinstance(value, str):
-        return [value]
+        return [text(name, value)]
     if not isinstance(value, Iterable):
         raise _wrong_type(name, "a name or a list of names", value)
     return [text(f"each of {name}", item) for item in value]

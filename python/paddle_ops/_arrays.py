@@ -15,7 +15,7 @@ class LodArray(np.ndarray[Any, np.dtype[Any]]):
     """An array whose rows are cut into sequences.
 
     `lod` has a list of offsets for each level, coarsest first: `[[0, 3, 7]]` is two sequences, of
-    three and four rows. The array is not copied. Slices and results of arithmetic have no LoD.
+    three and four rows. The array is not copied. What NumPy derives from it has no LoD.
     """
 
     lod: list[list[int]]
@@ -27,6 +27,13 @@ class LodArray(np.ndarray[Any, np.dtype[Any]]):
 
     def __array_finalize__(self, source: object) -> None:
         self.lod = []
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: Any = False) -> Any:
+        # An operation in place keeps the sequences. Any other gives what a plain array would.
+        return self if array is self else np.asarray(array)[()]
+
+    def __deepcopy__(self, memo: object) -> "LodArray":
+        return LodArray(np.array(self), self.lod)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
         return LodArray, (np.asarray(self), self.lod)

@@ -1,4 +1,5 @@
 import array
+import copy
 import gc
 import pickle
 import threading
@@ -144,7 +145,9 @@ def test_lod_goes_in_and_out():
     assert (type(sums), sums.tolist()) == (np.ndarray, [[3], [3]])
     assert doubled.lod == pickle.loads(pickle.dumps(doubled)).lod == [[0, 2, 3]]
     assert doubled[1:].lod == []
-    assert predictor(doubled)[0].tolist() == [[6], [6]]
+    assert (type(doubled + 1), type(doubled.sum())) == (np.ndarray, np.float32)
+    doubled *= 2
+    assert predictor(copy.deepcopy(doubled))[0].tolist() == [[12], [12]]
     with pytest.raises(paddle_ops.InvalidArgumentError, match="LoD"):
         predictor(LodArray([[1]], [[0, 2]]))
     with pytest.raises(paddle_ops.ArgumentTypeError, match="list of lists"):

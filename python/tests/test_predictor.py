@@ -84,6 +84,7 @@ def test_a_bad_call_is_an_error_and_the_next_is_right(call, built_in, message):
         ({"precision": "int4"}, ValueError, "float32 or bfloat16"),
         ({"fetch": "absent"}, LookupError, "cannot fetch 'absent'"),
         ({"params": "absent.pdiparams"}, FileNotFoundError, "absent.pdiparams"),
+        ({"fetch": "\udcff"}, ValueError, "not valid Unicode"),
         ({"params": 3}, TypeError, "params must be a path"),
         ({"params": "a\0b"}, ValueError, "not a path"),
     ],

@@ -18,14 +18,19 @@ void FillElements(T* to, T value, size_t count) {
 #if defined(__x86_64__)
   // A string store, which memset also uses, does not read the lines that it
   // overwrites. That makes it faster than vector stores past the cache.
-  if (count * sizeof(T) >= 2048) {
-    uint64_t pattern = 0;
-    for (size_t i = 0; i < sizeof(pattern); i += sizeof(T)) {
-      pattern |= uint64_t{value} << (8 * i);
+  if constexpr (sizeof(T) <= sizeof(uint64_t)) {
+    if (count * sizeof(T) >= 2048) {
+      uint64_t pattern = 0;
+      for (size_t i = 0; i < sizeof(pattern); i += sizeof(T)) {
+        pattern |= uint64_t{value} << (8 * i);
+      }
+      size_t words = count * sizeof(T) / sizeof(pattern);
+      count -= words * sizeof(pattern) / sizeof(T);
+      asm volatile("rep stosq"
+                   : "+D"(to), "+c"(words)
+                   : "a"(pattern)
+                   : "memory");
     }
-    size_t words = count * sizeof(T) / sizeof(pattern);
-    count -= words * sizeof(pattern) / sizeof(T);
-    asm volatile("rep stosq" : "+D"(to), "+c"(words) : "a"(pattern) : "memory");
   }
 #endif
   std::fill_n(to, count, value);

@@ -6,16 +6,18 @@ namespace paddle_ops {
 namespace {
 
 constexpr std::pair<DType, std::string_view> kNames[] = {
-    {DType::kBool, "bool"},       {DType::kInt8, "int8"},
-    {DType::kUInt8, "uint8"},     {DType::kInt16, "int16"},
-    {DType::kInt32, "int32"},     {DType::kInt64, "int64"},
-    {DType::kFloat16, "float16"}, {DType::kFloat32, "float32"},
-    {DType::kFloat64, "float64"}, {DType::kBFloat16, "bfloat16"},
+    {DType::kBool, "bool"},           {DType::kInt8, "int8"},
+    {DType::kUInt8, "uint8"},         {DType::kInt16, "int16"},
+    {DType::kInt32, "int32"},         {DType::kInt64, "int64"},
+    {DType::kFloat16, "float16"},     {DType::kFloat32, "float32"},
+    {DType::kFloat64, "float64"},     {DType::kBFloat16, "bfloat16"},
+    {DType::kComplex64, "complex64"}, {DType::kComplex128, "complex128"},
 };
 
 constexpr std::pair<int64_t, std::string_view> kUnsupportedNames[] = {
-    {23, "complex64"},     {24, "complex128"},  {29, "pstring"},
-    {32, "float8_e4m3fn"}, {33, "float8_e5m2"},
+    {29, "pstring"},
+    {32, "float8_e4m3fn"},
+    {33, "float8_e5m2"},
 };
 
 }  // namespace

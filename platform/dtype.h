@@ -3,6 +3,7 @@
 #ifndef PADDLE_OPS_PLATFORM_DTYPE_H_
 #define PADDLE_OPS_PLATFORM_DTYPE_H_
 
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -30,7 +31,12 @@ enum class DType : int8_t {
   kUInt8 = 20,
   kInt8 = 21,
   kBFloat16 = 22,
+  kComplex64 = 23,
+  kComplex128 = 24,
 };
+
+using Complex64 = std::complex<float>;
+using Complex128 = std::complex<double>;
 
 constexpr size_t SizeOf(DType dtype) {
   switch (dtype) {
@@ -47,7 +53,10 @@ constexpr size_t SizeOf(DType dtype) {
       return 4;
     case DType::kInt64:
     case DType::kFloat64:
+    case DType::kComplex64:
       return 8;
+    case DType::kComplex128:
+      return 16;
     default:
       return 0;
   }
@@ -57,8 +66,18 @@ constexpr bool IsFloat(DType dtype) {
   return dtype == DType::kFloat16 || dtype == DType::kBFloat16 ||
          dtype == DType::kFloat32 || dtype == DType::kFloat64;
 }
+constexpr bool IsComplex(DType dtype) {
+  return dtype == DType::kComplex64 || dtype == DType::kComplex128;
+}
+// The dtype of a complex number's parts. Any other stays as it is.
+constexpr DType RealOf(DType dtype) {
+  return dtype == DType::kComplex64    ? DType::kFloat32
+         : dtype == DType::kComplex128 ? DType::kFloat64
+                                       : dtype;
+}
 constexpr bool IsInteger(DType dtype) {
-  return dtype != DType::kUndefined && dtype != DType::kBool && !IsFloat(dtype);
+  return dtype != DType::kUndefined && dtype != DType::kBool &&
+         !IsFloat(dtype) && !IsComplex(dtype);
 }
 
 // NumPy's names: "float32", "int64", "bool".
@@ -92,9 +111,15 @@ template <>
 inline constexpr DType kDTypeOf<float> = DType::kFloat32;
 template <>
 inline constexpr DType kDTypeOf<double> = DType::kFloat64;
+template <>
+inline constexpr DType kDTypeOf<Complex64> = DType::kComplex64;
+template <>
+inline constexpr DType kDTypeOf<Complex128> = DType::kComplex128;
 
 template <class T>
 inline constexpr bool kIsFloat = IsFloat(kDTypeOf<T>);
+template <class T>
+inline constexpr bool kIsComplex = IsComplex(kDTypeOf<T>);
 
 // The type in which arithmetic on T is done.
 template <class T>
@@ -102,12 +127,16 @@ using MathType = std::conditional_t<kIsFloat<T> && sizeof(T) == 2, float, T>;
 
 // A cast that is defined for every value. Floats truncate towards zero and
 // saturate at the range of int64 (int32 for int32), NaN gives 0, and narrower
-// integers wrap.
+// integers wrap. A complex number gives its real part, but for a bool.
 template <class To, class From>
 constexpr To ConvertElement(From from) {
   const MathType<From> value = from;
   if constexpr (std::is_same_v<To, bool>) {
-    return value != 0;
+    return value != MathType<From>{};
+  } else if constexpr (kIsComplex<From> && !kIsComplex<To>) {
+    return ConvertElement<To>(value.real());
+  } else if constexpr (kIsComplex<To> && !kIsComplex<From>) {
+    return static_cast<typename To::value_type>(value);
   } else if constexpr (kIsFloat<From> && !kIsFloat<To>) {
     using Wide = std::conditional_t<std::is_same_v<To, int32_t>, To, int64_t>;
     using Limits = std::numeric_limits<Wide>;
@@ -120,7 +149,7 @@ constexpr To ConvertElement(From from) {
   }
 }
 
-// Returns visit(T{}) for the C++ type of `dtype`.
+// Returns visit(T{}) for the C++ type of `dtype`, which must be real.
 template <class Visitor>
 decltype(auto) VisitDType(DType dtype, const Visitor& visit) {
   switch (dtype) {
@@ -145,9 +174,27 @@ decltype(auto) VisitDType(DType dtype, const Visitor& visit) {
     case DType::kFloat64:
       return visit(double{});
     default:
+      if (IsComplex(dtype))
+        Fail(ErrorCode::kUnsupported, "a tensor of ", dtype,
+             " is not supported here");
       Fail(ErrorCode::kInvalidArgument, "the tensor has no value");
   }
 }
+
+// The same for any dtype.
+template <class Visitor>
+decltype(auto) VisitRealOrComplex(DType dtype, const Visitor& visit) {
+  if (dtype == DType::kComplex64) return visit(Complex64{});
+  if (dtype == DType::kComplex128) return visit(Complex128{});
+  return VisitDType(dtype, visit);
+}
+
+// Sixteen bytes, with no more alignment than a complex128 has.
+struct Bits128 {
+  bool operator==(const Bits128&) const = default;
+
+  uint64_t halves[2];
+};
 
 // Returns visit(U{}) for the unsigned type of `size` bytes: for code that only
 // moves elements.
@@ -162,6 +209,8 @@ decltype(auto) VisitElementSize(size_t size, const Visitor& visit) {
       return visit(uint32_t{});
     case 8:
       return visit(uint64_t{});
+    case 16:
+      return visit(Bits128{});
     default:
       Fail(ErrorCode::kInternal, "no element has ", size, " bytes");
   }

@@ -44,7 +44,9 @@ enum {
   kPaddleOpsFloat64 = 6,
   kPaddleOpsUInt8 = 20,
   kPaddleOpsInt8 = 21,
-  kPaddleOpsBFloat16 = 22
+  kPaddleOpsBFloat16 = 22,
+  kPaddleOpsComplex64 = 23,
+  kPaddleOpsComplex128 = 24
 };
 
 // A dense, row-major array. It owns nothing.
@@ -101,6 +103,8 @@ PADDLE_OPS_API PaddleOpsStatus PaddleOpsSetAllowTf32(PaddleOpsOptions* options,
 // "float32", which is the default, or "bfloat16".
 PADDLE_OPS_API PaddleOpsStatus PaddleOpsSetPrecision(PaddleOpsOptions* options,
                                                      const char* precision);
+PADDLE_OPS_API PaddleOpsStatus PaddleOpsSetSeed(PaddleOpsOptions* options,
+                                                uint64_t seed);
 PADDLE_OPS_API PaddleOpsStatus PaddleOpsSetDumpPasses(PaddleOpsOptions* options,
                                                       const char* folder);
 // `log` may be called from several threads at once, until the last predictor

@@ -77,6 +77,10 @@ PaddleOpsStatus PaddleOpsSetPrecision(PaddleOpsOptions* options,
   });
 }
 
+PaddleOpsStatus PaddleOpsSetSeed(PaddleOpsOptions* options, uint64_t seed) {
+  return Guard([&] { NotNull(options)->options.seed = seed; });
+}
+
 PaddleOpsStatus PaddleOpsSetDumpPasses(PaddleOpsOptions* options,
                                        const char* folder) {
   return Guard(

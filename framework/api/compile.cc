@@ -14,7 +14,8 @@ Target TargetFor(const Options& options) {
           options.memory_limit,
           options.file_folder,
           options.optimize,
-          options.precision};
+          options.precision,
+          options.seed};
 }
 
 std::shared_ptr<ThreadPool> PoolFor(const Options& options) {

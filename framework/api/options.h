@@ -2,6 +2,7 @@
 #define PADDLE_OPS_FRAMEWORK_API_OPTIONS_H_
 
 #include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -48,6 +49,9 @@ struct Options {
   // kBfloat16 lets inference round the operands of convolutions and products,
   // on a CPU that is faster so. It needs `optimize`.
   Precision precision = Precision::kFloat32;
+  // Unless it is 0, the random operators that have no seed of their own give
+  // the same sequence of results in every predictor, clone and process.
+  uint64_t seed = 0;
 };
 
 struct RunOptions {

@@ -108,8 +108,8 @@ Tensor Tensor::Cast(DType dtype) const {
   if (dtype == dtype_) return *this;
   Tensor result(dtype, shape_);
   result.lod_ = lod_;
-  VisitDType(dtype_, [&]<class From>(From) {
-    VisitDType(dtype, [&]<class To>(To) {
+  VisitRealOrComplex(dtype_, [&]<class From>(From) {
+    VisitRealOrComplex(dtype, [&]<class To>(To) {
       std::transform(data<From>(), data<From>() + numel_,
                      result.mutable_data<To>(), ConvertElement<To, From>);
     });

@@ -1,6 +1,7 @@
 #ifndef PADDLE_OPS_FRAMEWORK_GRAPH_TARGET_H_
 #define PADDLE_OPS_FRAMEWORK_GRAPH_TARGET_H_
 
+#include <cstdint>
 #include <filesystem>
 
 #include "paddle_ops/framework/op/kernel_def.h"
@@ -20,6 +21,7 @@ struct Target {
   std::filesystem::path file_folder;
   bool optimize = true;
   Precision precision = Precision::kFloat32;
+  uint64_t seed = 0;
 };
 
 }  // namespace paddle_ops

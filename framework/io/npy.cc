@@ -17,7 +17,7 @@ namespace paddle_ops {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
-constexpr std::array<std::pair<std::string_view, DType>, 9> kTypeCodes = {
+constexpr std::array<std::pair<std::string_view, DType>, 11> kTypeCodes = {
     {{"b1", DType::kBool},
      {"u1", DType::kUInt8},
      {"i1", DType::kInt8},
@@ -26,7 +26,9 @@ constexpr std::array<std::pair<std::string_view, DType>, 9> kTypeCodes = {
      {"i8", DType::kInt64},
      {"f2", DType::kFloat16},
      {"f4", DType::kFloat32},
-     {"f8", DType::kFloat64}}};
+     {"f8", DType::kFloat64},
+     {"c8", DType::kComplex64},
+     {"c16", DType::kComplex128}}};
 
 // The text that follows `key:` in the header's Python dict.
 std::string_view ValueOf(std::string_view header, std::string_view key) {
@@ -89,11 +91,11 @@ Tensor ReadNpyArray(FileReader& file) {
   descr = descr.substr(0, descr.find_first_of("'\""));
   const auto* code = std::find_if(
       kTypeCodes.begin(), kTypeCodes.end(), [&](const auto& entry) {
-        return descr.size() == 3 && descr.ends_with(entry.first);
+        return !descr.empty() && descr.substr(1) == entry.first;
       });
   Require(code != kTypeCodes.end(), "dtype '", descr,
-          "' is not supported; use bool, uint8, or a signed integer or float "
-          "of up to 64 bits");
+          "' is not supported; use bool, uint8, a signed integer or float "
+          "of up to 64 bits, or a complex number of such floats");
   const TensorMeta meta(code->second, ParseShape(ValueOf(header, "shape")));
   file.RequireRemaining(meta.bytes());
   Tensor tensor;
@@ -102,7 +104,7 @@ Tensor ReadNpyArray(FileReader& file) {
   file.Read(bytes, meta.bytes());
   Require(file.remaining() == 0, "it has ", file.remaining(),
           " bytes after its array");
-  const size_t size = SizeOf(meta.dtype());
+  const size_t size = SizeOf(RealOf(meta.dtype()));
   for (size_t i = 0; descr[0] == '>' && i < meta.bytes(); i += size)
     std::reverse(bytes + i, bytes + i + size);
   for (size_t i = 0; meta.dtype() == DType::kBool && i < meta.bytes(); ++i)

@@ -13,7 +13,7 @@ namespace {
 
 DType ReadElementType(const Json& type) {
   using enum DType;
-  static constexpr std::array<std::pair<std::string_view, DType>, 11> kTypes = {
+  static constexpr std::array<std::pair<std::string_view, DType>, 13> kTypes = {
       {{"t_bool", kBool},
        {"t_i8", kInt8},
        {"t_ui8", kUInt8},
@@ -24,7 +24,9 @@ DType ReadElementType(const Json& type) {
        {"t_f16", kFloat16},
        {"t_bf16", kBFloat16},
        {"t_f32", kFloat32},
-       {"t_f64", kFloat64}}};
+       {"t_f64", kFloat64},
+       {"t_c64", kComplex64},
+       {"t_c128", kComplex128}}};
   for (const auto& [name, dtype] : kTypes) {
     if (name == KindOf(type)) return dtype;
   }

@@ -297,7 +297,7 @@ class Lowering {
         !shape.empty() && shape != Ints{1})
       return;
     const auto value = desc.Attr<Number>("value", {});
-    VisitDType(desc.Attr("dtype", DType::kFloat32), [&]<class T>(T) {
+    VisitDType(RealOf(desc.Attr("dtype", DType::kFloat32)), [&]<class T>(T) {
       NoteConstant(op, kIsFloat<T>
                            ? Attribute(ConvertElement<double>(value.To<T>()))
                            : Attribute(ConvertElement<int64_t>(value.To<T>())));

@@ -1,8 +1,25 @@
 #include "paddle_ops/framework/op/kernel_context.h"
 
+#include <cstdint>
+#include <random>
+
 #include "paddle_ops/framework/op/kernel_resources.h"
 
 namespace paddle_ops {
+
+uint64_t KernelResources::NextSeed() {
+  if (seed == 0) return 0;
+  std::mt19937_64 engine(seed);
+  seed = engine() | 1U;
+  return engine() | 1U;
+}
+
+uint64_t KernelContext::DrawSeed() const {
+  if (resources_.seed != 0) return resources_.NextSeed();
+  // An engine that lasted would give the same numbers in every forked child.
+  thread_local std::random_device entropy;
+  return std::uniform_int_distribution<uint64_t>()(entropy);
+}
 
 Device& KernelContext::device() const { return *resources_.device; }
 

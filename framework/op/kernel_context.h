@@ -152,6 +152,8 @@ class PADDLE_OPS_API KernelContext {
   // It has one thread for a device's kernel.
   ThreadPool& pool() const;
   const Logger& logger() const;
+  // The next seed that follows from Options::seed, or else one from entropy.
+  uint64_t DrawSeed() const;
   // Null unless the run is being profiled.
   Profiler::Track* track() const;
 

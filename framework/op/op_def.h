@@ -113,7 +113,9 @@ class OpDef {
     builder_.AddKernel(dtype, RunUntyped);
     return *this;
   }
-  OpDef& AnyDType() { return SharedKernel(kStoredTypes); }
+  OpDef& AnyDType() {
+    return SharedKernel(kStoredTypes).SharedKernel(kComplexes);
+  }
   // The CPU kernels of these types touch elements only through c.device(), so
   // they serve every device too.
   template <class... T>

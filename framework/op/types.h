@@ -16,11 +16,12 @@ inline constexpr Types<float> kOnlyFloat;
 inline constexpr Types<float, double> kFloats;
 inline constexpr Types<Half, float, double> kFloatsAndHalf;
 inline constexpr Types<int32_t, int64_t, float, double> kNumbers;
-// These are all the types that kernels compute in.
+inline constexpr Types<Complex64, Complex128> kComplexes;
+// These are all the real types that kernels compute in.
 inline constexpr Types<bool, uint8_t, int8_t, int16_t, int32_t, int64_t, Half,
                        float, double>
     kEveryType;
-// These are all the types that a tensor can hold.
+// These are all the real types that a tensor can hold.
 inline constexpr Types<bool, uint8_t, int8_t, int16_t, int32_t, int64_t, Half,
                        BFloat16, float, double>
     kStoredTypes;

@@ -17,7 +17,9 @@ Task::Task(TaskGroup& group, const CompiledBlock& block, ThreadPool& pool)
               : OpenStream(group.target().place, group.target().allow_tf32)),
       resources_{device_.get(), &pool, &group.logger()},
       device_resources_{stream_.get(), &group.serial_pool(), &group.logger()},
-      frame_(block, *this) {}
+      frame_(block, *this) {
+  resources_.seed = group.target().seed;
+}
 
 Task::~Task() {
   // The weights may be freed next, in the order of another stream.

@@ -177,6 +177,7 @@ void TaskGroup::Spawn(const CompiledBlock& block, Frame& parent, Task& spawner,
   if (live_ > kMaxTasks)
     Fail(ErrorCode::kResourceExhausted, "more than ", kMaxTasks,
          " tasks are alive at once");
+  task->resources_.seed = spawner.resources_.NextSeed();
   task->resources_.track =
       profiler_ != nullptr
           ? &profiler_->NewTrack(

@@ -274,6 +274,9 @@ void RegisterElementLoss(OpRegistry& r) {
   r.Add(PirForm{.name = "sigmoid_cross_entropy_with_logits",
                 .operands = {"X", "Label", "pos_weight"}});
   r.Add(PirForm{.name = "bce_loss", .operands = {"X", "Label"}});
+  r.Add(PirForm{.name = "log_loss",
+                .operands = {"Predicted", "Labels"},
+                .results = {"Loss"}});
   r.Add(PirForm{
       .name = "kldiv_loss", .operands = {"X", "Target"}, .results = {"Loss"}});
   r.Add(PirForm{.name = "huber_loss",

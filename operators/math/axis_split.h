@@ -18,6 +18,17 @@ inline compute::AxisSplit SplitAtAxis(const Shape& shape, int64_t axis) {
           shape.Product(along + 1, shape.rank())};
 }
 
+// The shape of one result for each run along the axis. A vector gives [1]
+// unless `scalar`, as releases differ on that.
+inline Shape ReducedAlong(Shape shape, int64_t axis, bool keepdim,
+                          bool scalar) {
+  if (shape.rank() == 0) return shape;
+  const int along = NormalizeAxis(axis, shape.rank());
+  shape[along] = 1;
+  if (!keepdim && (shape.rank() > 1 || scalar)) shape.Erase(along);
+  return shape;
+}
+
 // Calls visit(offset of its first element, its index) for each run of elements
 // along the axis.
 template <class Visit>

@@ -34,6 +34,12 @@ struct Rule {
   struct Loops {
     std::vector<std::pair<DType, Loop>> by_dtype;
     bool gives_bool = false;
+
+    Loops With(const Loops& more) && {
+      by_dtype.insert(by_dtype.end(), more.by_dtype.begin(),
+                      more.by_dtype.end());
+      return std::move(*this);
+    }
   };
 
   std::string_view type;
@@ -109,10 +115,11 @@ const std::vector<Rule>& Rules() {
   constexpr Types<int32_t, int64_t> kWide;
   // clang-format off
   static const std::vector<Rule> rules = {
-      {"elementwise_add", "x + y", For(kBits, F(Add(x, y))), kAdd},
-      {"elementwise_sub", "x - y", For(kIntegers, F(Subtract(x, y))), kSubtract},
-      {"elementwise_mul", "x y", For(kBits, F(Multiply(x, y))), kMultiply},
-      {"elementwise_div", "x / y; integers truncate", For(kBits, F(Divide(x, y))), kDivide},
+      {"elementwise_add", "x + y", For(kBits, F(Add(x, y))).With(For(kComplexes, F(x + y))), kAdd},
+      {"elementwise_sub", "x - y", For(kIntegers, F(Subtract(x, y))).With(For(kComplexes, F(x - y))), kSubtract},
+      {"elementwise_mul", "x y", For(kBits, F(Multiply(x, y))).With(For(kComplexes, F(x * y))), kMultiply},
+      {"elementwise_div", "x / y; integers truncate",
+       For(kBits, F(Divide(x, y))).With(For(kComplexes, F(x / y))), kDivide},
       {.type = "elementwise_floordiv",
        .summary = "x / y rounded down; integers truncate in programs from before 2.5",
        .loops = For(kIntegers, F(FloorDivide(x, y))), .formula = kFloorDivide,
@@ -135,10 +142,10 @@ const std::vector<Rule>& Rules() {
       {"elementwise_fmin", "min(x, y), ignoring NaN", For(kWide, F(std::min(x, y))), kSmallerNumber},
       {"atan2", "atan2(x, y)", {}, kAngle},
       {.type = "equal", .summary = "x == y; in programs from before 3.1, floats may be 1e-8 apart",
-       .loops = For(kEveryType, F(x == y)),
+       .loops = For(kEveryType, F(x == y)).With(For(kComplexes, F(x == y))),
        .changed_in = {3, 1}, .old_loops = For(kFloats, F(IsNear(x, y)))},
       {.type = "not_equal", .summary = "the opposite of equal",
-       .loops = For(kEveryType, F(x != y)),
+       .loops = For(kEveryType, F(x != y)).With(For(kComplexes, F(x != y))),
        .changed_in = {3, 1}, .old_loops = For(kFloats, F(!IsNear(x, y)))},
       {"less_than", "x < y", For(kEveryType, F(x < y))},
       {"less_equal", "x <= y", For(kEveryType, F(x <= y))},

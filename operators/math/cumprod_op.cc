@@ -46,7 +46,8 @@ struct Cumprod {
 
 void RegisterCumprod(OpRegistry& r) {
   r.Add(OpDef<Cumprod>("cumprod", "Running products along an axis.")
-            .Kernels(kNumbers));
+            .Kernels(kNumbers)
+            .Kernels(kComplexes));
 
   r.Add(PirForm{.name = "cumprod"});
 }

@@ -19,6 +19,7 @@ double ParseTolerance(const std::string& text) {
 }
 
 struct IsClose {
+  bool gives_one = false;
   Input x;
   Input y;
   Input rtol_tensor;
@@ -29,6 +30,7 @@ struct IsClose {
   bool equal_nan = false;
   double rtol = 0;
   double atol = 0;
+  bool scalar = false;
 
   void Describe(Schema& s) {
     s.In("Input", x);
@@ -45,6 +47,7 @@ struct IsClose {
             "a tolerance that is a tensor must be in Rtol or Atol");
     rtol = ParseTolerance(rtol_text);
     atol = ParseTolerance(atol_text);
+    scalar = c.DeclaresScalar("Out");
   }
   void Infer(InferContext& c) const {
     c.RequireSameDType(x, y);
@@ -53,6 +56,7 @@ struct IsClose {
     for (const Input tolerance : {rtol_tensor, atol_tensor})
       Require(!tolerance || c[tolerance].numel() == 1,
               "a tolerance must be one number");
+    if (gives_one) return c.Set(out, DType::kBool, scalar ? Shape() : Shape{1});
     c.Set(out, DType::kBool, c[x].shape(), x);
   }
   template <class T>
@@ -62,14 +66,19 @@ struct IsClose {
     const double absolute =
         atol_tensor ? c.Values<double>(atol_tensor)[0] : atol;
     const T* in = c.Read<T>(x);
-    std::transform(in, in + c[x].numel(), c.Read<T>(y), c.Write<bool>(out),
-                   [&](double a, double b) {
-                     if (std::isnan(a) || std::isnan(b))
-                       return equal_nan && std::isnan(a) && std::isnan(b);
-                     // As in Paddle, an infinite b has an infinite tolerance.
-                     return a == b || std::abs(a - b) <=
-                                          absolute + relative * std::abs(b);
-                   });
+    const auto is_close = [&](double a, double b) {
+      if (std::isnan(a) || std::isnan(b))
+        return equal_nan && std::isnan(a) && std::isnan(b);
+      // As in Paddle, an infinite b has an infinite tolerance.
+      return a == b || std::abs(a - b) <= absolute + relative * std::abs(b);
+    };
+    if (gives_one) {
+      *c.Write<bool>(out) =
+          std::equal(in, in + c[x].numel(), c.Read<T>(y), is_close);
+    } else {
+      std::transform(in, in + c[x].numel(), c.Read<T>(y), c.Write<bool>(out),
+                     is_close);
+    }
   }
 };
 
@@ -81,9 +90,14 @@ void RegisterIsclose(OpRegistry& r) {
                        "abs(Other) of Other.")
             .Kernels(kFloats)
             .Gradient(NoGradient));
+  r.Add(OpDef<IsClose>("allclose", "Whether isclose holds for every element.",
+                       {.gives_one = true})
+            .Kernels(kNumbers)
+            .Gradient(NoGradient));
 
-  r.Add(PirForm{.name = "isclose",
-                .operands = {"Input", "Other", "Rtol", "Atol"}});
+  for (const char* name : {"isclose", "allclose"})
+    r.Add(
+        PirForm{.name = name, .operands = {"Input", "Other", "Rtol", "Atol"}});
 }
 
 }  // namespace paddle_ops

@@ -32,12 +32,7 @@ struct KthValue {
     const compute::AxisSplit split = SplitAtAxis(c[x].shape(), axis);
     Require(k >= 1 && k <= split.extent, "k is ", k, ", but there are ",
             split.extent, " elements");
-    Shape shape = c[x].shape();
-    if (shape.rank() > 0) {
-      const int along = NormalizeAxis(axis, shape.rank());
-      shape[along] = 1;
-      if (!keepdim && (shape.rank() > 1 || scalar)) shape.Erase(along);
-    }
+    const Shape shape = ReducedAlong(c[x].shape(), axis, keepdim, scalar);
     c.Set(out, c[x].dtype(), shape);
     c.Set(indices, DType::kInt64, shape);
     return split;

@@ -88,8 +88,10 @@ template <class Op>
 void AddProduct(OpRegistry& r, const char* type, const char* summary,
                 Op op = {}) {
   OpDef<Op> def(type, summary, op);
-  if constexpr (requires { &Op::AsBatched; })
+  if constexpr (requires { &Op::AsBatched; }) {
     def.Trait([](const Op& product) { return product.AsBatched(); });
+    def.Kernels(kComplexes);
+  }
   r.Add(def.Trait([](const Op& product) { return product.AsLinear(); })
             .Kernels(kNumbers)
             .InCudaModule(kOnlyFloat)

@@ -102,6 +102,22 @@ void Reduce::Run(KernelContext& c, const Plan& plan) const {
   Store(c, totals);
 }
 
+template <class T>
+requires kIsComplex<T>
+void Reduce::Run(KernelContext& c, const Plan& plan) const {
+  const bool multiplies = kind == Kind::kProduct;
+  const Complex128* totals =
+      Accumulate<T>(c, plan, Complex128(multiplies ? 1 : 0),
+                    [&](Complex128 total, Complex128 value) {
+                      return multiplies ? total * value : total + value;
+                    });
+  const auto divisor =
+      static_cast<double>(kind == Kind::kMean ? plan.count : 1);
+  std::transform(
+      totals, totals + c[out].numel(), c.Write<T>(out),
+      [&](Complex128 total) { return static_cast<T>(total / divisor); });
+}
+
 template <class Total>
 void Reduce::Store(KernelContext& c, const Total* totals) const {
   VisitDType(c[out].dtype(), [&]<class To>(To) {
@@ -120,6 +136,7 @@ void RegisterReduce(OpRegistry& r) {
                       op);
     def.Kernels(kEveryType)
         .Gradient(op.kind < kAny ? ByGradOperator : NoGradient);
+    if (op.kind <= kMean || op.kind == kProduct) def.Kernels(kComplexes);
     r.Add(op.kind <= kMean ? def.InCudaModule(kOnlyFloat) : def);
   };
   add("reduce_sum", "The sum", Reduce(kSum));

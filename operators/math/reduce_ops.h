@@ -23,6 +23,9 @@ struct Reduce : Reduction {
   Plan Infer(InferContext& c) const;
   template <class T>
   void Run(KernelContext& c, const Plan& plan) const;
+  template <class T>
+  requires kIsComplex<T>
+  void Run(KernelContext& c, const Plan& plan) const;
   template <class Total>
   void Store(KernelContext& c, const Total* totals) const;
 };

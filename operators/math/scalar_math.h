@@ -14,7 +14,7 @@
 namespace paddle_ops {
 
 template <class T>
-using WrappingType = std::conditional_t<kIsFloat<T>, T, uint64_t>;
+using WrappingType = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
 
 template <class T>
 T Add(T a, T b) {
@@ -36,7 +36,7 @@ T Multiply(T a, T b) {
 // Integers round towards zero.
 template <class T>
 T Divide(T a, T b) {
-  if constexpr (!kIsFloat<T>) {
+  if constexpr (std::is_integral_v<T>) {
     if (b == 0) Fail(ErrorCode::kInvalidArgument, "integer division by zero");
     if (static_cast<int64_t>(b) == -1) return Subtract(T{0}, a);
   }

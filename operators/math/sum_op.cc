@@ -88,6 +88,7 @@ void RegisterSum(OpRegistry& r) {
             "sum",
             "The sum of tensors of one shape, or of selected rows or arrays.")
             .Kernels(Types<int32_t, int64_t, Half, float, double>())
+            .Kernels(kComplexes)
             .Gradient(SumGradient));
 
   r.Add(PirForm{.name = "add_n", .type = "sum"});

@@ -8,7 +8,9 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <iterator>
 #include <memory>
+#include <numbers>
 #include <optional>
 #include <string_view>
 #include <type_traits>
@@ -39,8 +41,13 @@ void MapEach(const UnaryAttrs& attrs, const void* in, void* out,
   for (int64_t i = 0; i < count; ++i) {
     const auto y =
         Function()(static_cast<MathType<T>>(static_cast<const T*>(in)[i]), own);
-    using Result =
-        std::conditional_t<std::is_same_v<decltype(y), const bool>, bool, T>;
+    // A real function of a complex number gives the type of its parts.
+    using Part =
+        std::conditional_t<std::is_same_v<T, Complex64>, float, double>;
+    using Value = std::conditional_t<
+        kIsComplex<T> && std::is_same_v<decltype(y), const double>, Part, T>;
+    using Result = std::conditional_t<std::is_same_v<decltype(y), const bool>,
+                                      bool, Value>;
     static_cast<Result*>(out)[i] = static_cast<Result>(y);
   }
 }
@@ -78,6 +85,46 @@ UnaryLoops IntegerLoops(std::string_view type) {
                     F((x > 0 ? 1 : 0) - (x < 0 ? 1 : 0)));
   if (type == "floor" || type == "ceil" || type == "trunc")
     return LoopsFor(kWideIntegers, F(x));
+  return {};
+}
+
+// Each function is computed in complex128, which keeps one copy of it.
+UnaryLoops ComplexLoops(std::string_view type) {
+#define C(name, expression)                                                \
+  if (type == (name))                                                      \
+  return LoopsFor(kComplexes,                                              \
+                  [](Complex128 x, [[maybe_unused]] const UnaryAttrs& a) { \
+                    return expression;                                     \
+                  })
+  C("scale", a.As(2, true) ? x * a.As(0, 0.0) + a.As(1, 0.0)
+                           : (x + a.As(1, 0.0)) * a.As(0, 0.0));
+  C("pow", a.As(0, 0.0) == 2   ? x * x
+           : a.As(0, 0.0) == 0 ? 1
+                               : std::pow(x, a.As(0, 0.0)));
+  C("abs", std::abs(x));
+  C("sign", x == 0.0 ? x : x / std::abs(x));
+  C("square", x * x);
+  C("sqrt", std::sqrt(x));
+  C("reciprocal", 1.0 / x);
+  C("exp", std::exp(x));
+  C("expm1", 2.0 * std::exp(x / 2.0) * std::sinh(x / 2.0));
+  C("log", std::log(x));
+  C("log2", std::log(x) / std::numbers::ln2);
+  C("log10", std::log(x) / std::numbers::ln10);
+  C("log1p", std::log(1.0 + x));
+  C("sin", std::sin(x));
+  C("cos", std::cos(x));
+  C("tan", std::tan(x));
+  C("sinh", std::sinh(x));
+  C("cosh", std::cosh(x));
+  C("tanh", std::tanh(x));
+  C("asin", std::asin(x));
+  C("acos", std::acos(x));
+  C("atan", std::atan(x));
+  C("asinh", std::asinh(x));
+  C("acosh", std::acosh(x));
+  C("atanh", std::atanh(x));
+#undef C
   return {};
 }
 
@@ -166,6 +213,7 @@ struct Unary {
     }
 
     if (plan.loop == nullptr && !IsFloat(dtype)) dtype = DType::kFloat32;
+    if (type == "abs") dtype = RealOf(dtype);
     c.Set(out, gives_bool ? DType::kBool : dtype, c[x].shape(), x);
 
     return plan;
@@ -286,7 +334,9 @@ OpDef<Unary> Define(const compute::UnaryInfo& info, const UnaryFormula* formula,
 
 void AddFormula(OpRegistry& r, const UnaryFormula& formula) {
   const std::string_view type = formula.info.type;
-  OpDef<Unary> def = Define(formula.info, &formula, IntegerLoops(type), false);
+  UnaryLoops loops = IntegerLoops(type);
+  std::ranges::copy(ComplexLoops(type), std::back_inserter(loops));
+  OpDef<Unary> def = Define(formula.info, &formula, loops, false);
   if (std::ranges::count(kPromoting, type) > 0) def.SharedKernel(kWideIntegers);
   def.SharedKernel(kFloatsAndHalf).InCudaModule(kOnlyFloat);
   if (AsActivation(type, UnaryAttrs(formula.info)))

@@ -41,15 +41,6 @@ struct Unique {
     return axis.empty() ? AxisSplit{1, c[x].numel(), 1}
                         : SplitAtAxis(c[x].shape(), axis[0]);
   }
-  void WriteList(KernelContext& c, Output output,
-                 const IndexList& values) const {
-    if (!output) return;
-    const Tensor list =
-        Tensor::Borrowing(DType::kInt64, {std::ssize(values)}, values.data())
-            .Cast(dtype);
-    c.Resize(output, list);
-    c.device().Copy(c.WriteBytes(output), list.raw_data(), list.bytes());
-  }
   template <class T>
   void Run(KernelContext& c, const AxisSplit& split) const {
     const T* in = c.Read<T>(x);
@@ -80,9 +71,9 @@ struct Unique {
     IndexList tally(kept.size());
     for (int64_t i = 0; i < split.extent; ++i)
       ++tally[place_of.emplace_back(places[i])];
-    WriteList(c, firsts, kept);
-    WriteList(c, inverse, place_of);
-    WriteList(c, counts, tally);
+    WriteIndices(c, firsts, kept, dtype);
+    WriteIndices(c, inverse, place_of, dtype);
+    WriteIndices(c, counts, tally, dtype);
     Shape shape = axis.empty() ? Shape{0} : c[x].shape();
     shape[axis.empty() ? 0 : NormalizeAxis(axis[0], shape.rank())] =
         std::ssize(kept);

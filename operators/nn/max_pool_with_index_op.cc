@@ -1,6 +1,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/pool.h"
@@ -26,9 +27,10 @@ struct MaxPoolWithIndex : Pool {
   }
   compute::PoolShape Infer(InferContext& c) const {
     compute::PoolShape plan = Pool::Infer(c);
-    c.Set(mask, DType::kInt32,
-          {c[x].dim(0), c[x].dim(1), std::ssize(plan.windows[1]),
-           std::ssize(plan.windows[2])});
+    Shape shape = c[x].shape();
+    for (int i = 0; i < rank; ++i)
+      shape[2 + i] = std::ssize(plan.windows[3 - rank + i]);
+    c.Set(mask, DType::kInt32, shape);
     return plan;
   }
   template <class T>
@@ -37,21 +39,20 @@ struct MaxPoolWithIndex : Pool {
     auto* indices = c.Write<int32_t>(mask);
     StopPoller poller;
     for (int64_t image = 0; image < plan.images; ++image) {
-      const T* in = c.Read<T>(x) + image * plan.in[1] * plan.in[2];
-      for (const compute::PoolWindow& rows : plan.windows[1]) {
-        for (const compute::PoolWindow& columns : plan.windows[2]) {
-          poller.Count(Cells({0, 1}, rows, columns));
-          int64_t best = -1;
-          for (int64_t row = rows.begin; row < rows.end; ++row) {
-            for (int64_t at = row * plan.in[2] + columns.begin;
-                 at < row * plan.in[2] + columns.end; ++at) {
+      const T* in = c.Read<T>(x) + image * plan.in[0] * plan.in[1] * plan.in[2];
+      for (const compute::PoolWindow& planes : plan.windows[0]) {
+        for (const compute::PoolWindow& rows : plan.windows[1]) {
+          for (const compute::PoolWindow& columns : plan.windows[2]) {
+            poller.Count(Cells(planes, rows, columns));
+            int64_t best = -1;
+            ForEachCell(plan, planes, rows, columns, [&](int64_t at) {
               if (best < 0 || in[at] > in[best] || std::isnan(in[best]))
                 best = at;
-            }
+            });
+            *values++ =
+                best < 0 ? std::numeric_limits<float>::lowest() : in[best];
+            *indices++ = static_cast<int32_t>(best);
           }
-          *values++ =
-              best < 0 ? std::numeric_limits<float>::lowest() : in[best];
-          *indices++ = static_cast<int32_t>(best);
         }
       }
     }
@@ -59,6 +60,8 @@ struct MaxPoolWithIndex : Pool {
 };
 
 struct MaxPoolWithIndexGrad : GradOf<MaxPoolWithIndex> {
+  using GradOf::GradOf;
+
   Input chosen;
 
   void Describe(Schema& s) {
@@ -69,9 +72,10 @@ struct MaxPoolWithIndexGrad : GradOf<MaxPoolWithIndex> {
   void Run(KernelContext& c, const compute::PoolShape& plan) const {
     RequireGradientOf(c[out_grad], c[chosen]);
     T* to = Zeroed<T>(c, x_grad);
-    const int64_t plane = plan.in[1] * plan.in[2];
+    const int64_t plane = plan.in[0] * plan.in[1] * plan.in[2];
     const auto cells =
-        static_cast<int64_t>(plan.windows[1].size() * plan.windows[2].size());
+        static_cast<int64_t>(plan.windows[0].size() * plan.windows[1].size() *
+                             plan.windows[2].size());
     for (int64_t i = 0; i < c[chosen].numel(); ++i) {
       const int64_t at = c.Read<int32_t>(chosen)[i];
       Require(at < plane, "Mask is out of range");
@@ -83,17 +87,20 @@ struct MaxPoolWithIndexGrad : GradOf<MaxPoolWithIndex> {
 }  // namespace
 
 void RegisterMaxPoolWithIndex(OpRegistry& r) {
-  AddWithGradient(
-      r,
-      OpDef<MaxPoolWithIndex>(
-          "max_pool2d_with_index",
-          "The maximum of each window, and its offset in the plane.")
-          .Kernels(kFloats),
-      MaxPoolWithIndexGrad());
-
-  r.Add(PirForm{.name = "max_pool2d_with_index",
-                .results = {"Out", "Mask"},
-                .renamed = {{"kernel_size", "ksize"}}});
+  for (const auto& [type, rank] :
+       {std::pair("max_pool2d_with_index", 2), {"max_pool3d_with_index", 3}}) {
+    const MaxPoolWithIndex op{{.rank = rank}};
+    AddWithGradient(
+        r,
+        OpDef<MaxPoolWithIndex>(
+            type, "The maximum of each window, and its offset in the plane.",
+            op)
+            .Kernels(kFloats),
+        MaxPoolWithIndexGrad(op));
+    r.Add(PirForm{.name = type,
+                  .results = {"Out", "Mask"},
+                  .renamed = {{"kernel_size", "ksize"}}});
+  }
 }
 
 }  // namespace paddle_ops

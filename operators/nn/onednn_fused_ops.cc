@@ -111,6 +111,26 @@ std::vector<OpDesc> ExpandElementwise(const OpDesc& fused) {
   return steps.Finish();
 }
 
+std::vector<OpDesc> ExpandFullyConnected(const OpDesc& fused) {
+  RequireNeutral(fused, "padding_weights", false);
+  OpDesc product = fused;
+  product.inputs["X"] = {fused.Input("Input")};
+  product.inputs["Y"] = {fused.Input("W")};
+  product.inputs.erase("Input");
+  product.inputs.erase("W");
+  product.attrs["x_num_col_dims"] = fused.Attr("in_num_col_dims", 1);
+  InPlaceSteps steps(product, "mul", "Out");
+  steps.Add("Bias", -1);
+  const auto activation = steps.Take<std::string>("activation_type", "");
+  Require(activation.empty() || activation == "relu", "activation_type '",
+          activation, "' is not supported");
+  if (!activation.empty()) steps.Apply("relu");
+  steps.Activate();
+  if (const float scale = steps.Take("fused_output_scale", 1.0F); scale != 1)
+    steps.Apply("scale", {{"scale", scale}});
+  return steps.Finish();
+}
+
 // The plain operator states the slots and attributes.
 struct Fused {
   void Describe(Schema& /*s*/) {}
@@ -139,6 +159,10 @@ void RegisterOnednnFused(OpRegistry& r) {
                                     ", then adds Bias and ResidualData, and "
                                     "applies fuse_activation."))
               .Expands(ExpandFusedConv));
+  r.Add(OpDef<Fused>("fc",
+                     "Runs as mul of Input and W, then adds Bias and applies "
+                     "the activation.")
+            .Expands(ExpandFullyConnected));
   for (const char* name : {"add", "sub", "mul", "div"})
     r.Add(OpDef<Fused>(StrCat("fused_elementwise_", name),
                        StrCat("Runs as elementwise_", name,

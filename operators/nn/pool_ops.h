@@ -12,6 +12,20 @@
 
 namespace paddle_ops {
 
+// Calls visit(its offset in an image of one channel) for each cell of a window.
+template <class Visit>
+void ForEachCell(const compute::PoolShape& plan,
+                 const compute::PoolWindow& planes,
+                 const compute::PoolWindow& rows,
+                 const compute::PoolWindow& columns, const Visit& visit) {
+  for (int64_t plane = planes.begin; plane < planes.end; ++plane) {
+    for (int64_t row = rows.begin; row < rows.end; ++row) {
+      for (int64_t column = columns.begin; column < columns.end; ++column)
+        visit((plane * plan.in[1] + row) * plan.in[2] + column);
+    }
+  }
+}
+
 struct Pool {
   int rank = 2;
   Input x;

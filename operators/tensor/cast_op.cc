@@ -55,7 +55,7 @@ void Cast::Run(KernelContext& c) const {
                    });
     return;
   }
-  VisitDType(c[out].dtype(), [&]<class To>(To) {
+  VisitRealOrComplex(c[out].dtype(), [&]<class To>(To) {
     std::transform(from, from + c[x].numel(), c.Write<To>(out),
                    [](From value) { return ConvertElement<To>(value); });
   });
@@ -92,6 +92,7 @@ void RegisterCast(OpRegistry& r) {
             "integers, float16 before 3.2, and bfloat16 before 3.0.")
             .Gradient(CastGradient)
             .Kernels(kStoredTypes)
+            .Kernels(kComplexes)
             .InCudaModule(Types<bool, int32_t, int64_t, float>()));
 
   r.Add(PirForm{.name = "cast", .renamed = {{"dtype", "out_dtype"}}});

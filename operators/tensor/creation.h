@@ -13,7 +13,7 @@ inline void FillWith(KernelContext& c, Output out, const Number& value,
   if (is_old && c[out].dtype() == DType::kBFloat16)
     return c.device().Fill(c.Write<BFloat16>(out), c[out].numel(),
                            BFloat16::Truncated(value.To<float>()));
-  VisitDType(c[out].dtype(), [&]<class T>(T) {
+  VisitRealOrComplex(c[out].dtype(), [&]<class T>(T) {
     c.device().Fill(c.Write<T>(out), c[out].numel(), value.To<T>());
   });
 }

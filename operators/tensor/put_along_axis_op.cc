@@ -10,7 +10,7 @@ namespace paddle_ops {
 namespace {
 
 struct PutAlongAxis {
-  enum class Reduce { kAssign, kAdd, kMultiply, kMul, kMax, kMin };
+  enum class Reduce { kAssign, kAdd, kMultiply, kMul, kMax, kMin, kMean };
 
   Input x;
   Input index;
@@ -27,15 +27,13 @@ struct PutAlongAxis {
     s.Out("Result", out);
     s.Attr("Axis", axis).Required();
     s.Choice("Reduce", reduce,
-             {"assign", "add", "multiply", "mul", "amax", "amin"});
+             {"assign", "add", "multiply", "mul", "amax", "amin", "mean"});
     s.Attr("Include_self", include_self);
   }
 
   compute::StridedLoop<3> Infer(InferContext& c) const {
     c.RequireRank(index, c[x].rank(), "Index");
     c.RequireRank(value, c[x].rank(), "Value");
-    Require(include_self || reduce == Reduce::kAssign,
-            "Include_self=false is not supported");
     const Shape& shape = c[index].shape();
     const int along = NormalizeAxis(axis, shape.rank());
     for (int i = 0; i < shape.rank(); ++i) {
@@ -58,16 +56,26 @@ struct PutAlongAxis {
         c[x].shape().Product(NormalizeAxis(axis, c[x].rank()) + 1, c[x].rank());
     T* result = c.Write<T>(out);
     std::copy_n(c.Read<T>(x), c[x].numel(), result);
+    // It counts the values that each element has taken in.
+    IndexList counts(
+        reduce == Reduce::kMean || !include_self ? c[x].numel() : 0,
+        include_self ? 1 : 0);
     walk.ForEach(0, walk.size(), [&](const auto& at) {
-      T& old =
-          result[at[1] + CheckIndex(indices[at[0]], c[x].dim(axis)) * stride];
+      const int64_t place =
+          at[1] + CheckIndex(indices[at[0]], c[x].dim(axis)) * stride;
+      const bool is_first = !counts.empty() && counts[place]++ == 0;
+      T& old = result[place];
       const T given = c.Read<T>(value)[at[2]];
-      old = reduce == Reduce::kAssign ? given
-            : reduce == Reduce::kAdd  ? Add(old, given)
-            : reduce == Reduce::kMax  ? Maximum(old, given)
-            : reduce == Reduce::kMin  ? Minimum(old, given)
-                                      : Multiply(old, given);
+      old = reduce == Reduce::kAssign || is_first ? given
+            : reduce == Reduce::kAdd || reduce == Reduce::kMean
+                ? Add(old, given)
+            : reduce == Reduce::kMax ? Maximum(old, given)
+            : reduce == Reduce::kMin ? Minimum(old, given)
+                                     : Multiply(old, given);
     });
+    for (size_t i = 0; reduce == Reduce::kMean && i < counts.size(); ++i) {
+      if (counts[i] > 1) result[i] = static_cast<T>(result[i] / counts[i]);
+    }
   }
 };
 

@@ -15,6 +15,7 @@ struct Range {
   Input step;
   Output out;
   DType dtype = DType::kUndefined;
+  bool includes_end = false;
 
   void Describe(Schema& s) {
     s.In("Start", start);
@@ -22,6 +23,7 @@ struct Range {
     s.In("Step", step);
     s.Out("Out", out).Dynamic();
     s.Attr("dtype", dtype);
+    s.Attr("includes_end", includes_end);
   }
   void Infer(InferContext& c) const { c.SelectKernel(dtype); }
   template <class T>
@@ -32,9 +34,10 @@ struct Range {
     // Floats subtract and divide in their own precision, which decides the
     // count.
     using Real = std::conditional_t<kIsFloat<T>, T, long double>;
-    const Real count = std::ceil(
-        (static_cast<Real>(ScalarOf<T>(c, end)) - static_cast<Real>(first)) /
-        static_cast<Real>(stride));
+    const Real steps =
+        ((static_cast<Real>(ScalarOf<T>(c, end)) - static_cast<Real>(first)) /
+         static_cast<Real>(stride));
+    const Real count = includes_end ? std::floor(steps) + 1 : std::ceil(steps);
     Require(count <= static_cast<Real>(Shape::kMaxElements),
             "the range is too long");
     c.Resize(out,
@@ -48,9 +51,14 @@ struct Range {
 }  // namespace
 
 void RegisterRange(OpRegistry& r) {
-  r.Add(OpDef<Range>("range", "Start, Start + Step, ... before End.")
-            .Kernels(kNumbers));
+  r.Add(
+      OpDef<Range>("range", "Start, Start + Step, ... before End, or up to it.")
+          .Kernels(kNumbers));
 
+  r.Add(PirForm{.name = "range_v2",
+                .type = "range",
+                .operands = {"Start", "End", "Step"},
+                .implied = {{"includes_end", 1}}});
   r.Add(PirForm{
       .name = "arange", .type = "range", .operands = {"Start", "End", "Step"}});
 }

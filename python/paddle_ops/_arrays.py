@@ -57,9 +57,9 @@ def as_array(value: Any, name: str) -> Array:
         raise InvalidArgumentError(f"'{name}' is not an array: {error}") from error
     except (TypeError, RuntimeError, BufferError) as error:
         raise ArgumentTypeError(f"'{name}' is not an array on the CPU: {error}") from error
-    if array.dtype.kind not in "biuf":
+    if array.dtype.kind not in "biufc":
         got = array.dtype if isinstance(value, np.ndarray) else type(value).__name__
-        raise ArgumentTypeError(f"'{name}' must be an array of real numbers, not {got}")
+        raise ArgumentTypeError(f"'{name}' must be an array of numbers, not {got}")
     return array
 
 
@@ -74,7 +74,9 @@ def convert(value: object, dtype: str | None, name: str) -> Array:
     else:
         # NumPy has no bfloat16, so the caller rounds to that.
         wanted = np.dtype("float32" if dtype == "bfloat16" else dtype)
-    if array.size > 0 and not np.can_cast(array.dtype, wanted) and wanted.kind != "f":
+    if array.dtype.kind == "c" and wanted.kind != "c":
+        raise ArgumentTypeError(f"'{name}' takes {wanted}, which cannot hold {array.dtype}")
+    if array.size > 0 and not np.can_cast(array.dtype, wanted) and wanted.kind not in "fc":
         if array.dtype.kind == "f" or wanted.kind == "b":
             raise ArgumentTypeError(f"'{name}' takes {wanted}, which cannot hold {array.dtype}")
         limits = np.iinfo(wanted)

@@ -24,6 +24,7 @@ class Model:
 
 class Options:
     threads: int
+    seed: int
     optimize: bool
     fetch: list[str]
     use_mkldnn: bool

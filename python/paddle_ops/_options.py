@@ -15,6 +15,7 @@ class Options(TypedDict, total=False):
         threads: For one run, the caller included. The default, 0, is every CPU of the process.
         place: "cpu", the default, or "cuda:N".
         precision: "bfloat16" rounds the operands of products, on a CPU that is faster so.
+        seed: Makes random operators repeat their sequence. The default, 0, draws one.
         optimize: False runs the file's operators one by one.
         fetch: Variables to give instead of the model's outputs.
         memory_limit: The bytes that compiling may hold, and again each run. 0 is no limit.
@@ -27,6 +28,7 @@ class Options(TypedDict, total=False):
     threads: int
     place: str
     precision: Literal["float32", "bfloat16"]
+    seed: int
     optimize: bool
     fetch: str | Sequence[str]
     memory_limit: int
@@ -40,6 +42,7 @@ _CHECKS: dict[str, Callable[[str, object], object]] = {
     "threads": lambda name, value: _arguments.integer(name, value, most=1024),
     "place": _arguments.text,
     "precision": _arguments.text,
+    "seed": _arguments.integer,
     "optimize": _arguments.flag,
     "fetch": _arguments.names,
     "memory_limit": _arguments.integer,

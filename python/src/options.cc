@@ -37,6 +37,7 @@ void BindOptions(nb::module_& module) {
   nb::class_<Options>(module, "Options")
       .def(nb::init<>())
       .def_rw("threads", &Options::threads)
+      .def_rw("seed", &Options::seed)
       .def_rw("optimize", &Options::optimize)
       .def_rw("fetch", &Options::fetch)
       .def_rw("use_mkldnn", &Options::use_mkldnn)

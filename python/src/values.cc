@@ -39,6 +39,7 @@ nb::dlpack::dtype ToDlpack(DType dtype) {
   const Code code = dtype == DType::kBool       ? Code::Bool
                     : dtype == DType::kUInt8    ? Code::UInt
                     : dtype == DType::kBFloat16 ? Code::Bfloat
+                    : IsComplex(dtype)          ? Code::Complex
                     : IsFloat(dtype)            ? Code::Float
                                                 : Code::Int;
   return {static_cast<uint8_t>(code), static_cast<uint8_t>(SizeOf(dtype) * 8),
@@ -52,9 +53,10 @@ DType View(nb::handle value, Array& array) {
   for (const DType dtype :
        {DType::kFloat32, DType::kInt64, DType::kInt32, DType::kFloat64,
         DType::kBool, DType::kUInt8, DType::kInt8, DType::kInt16,
-        DType::kFloat16, DType::kBFloat16}) {
+        DType::kFloat16, DType::kBFloat16, DType::kComplex64,
+        DType::kComplex128}) {
     if (ToDlpack(dtype) == array.dtype() &&
-        reinterpret_cast<uintptr_t>(array.data()) % SizeOf(dtype) == 0)
+        reinterpret_cast<uintptr_t>(array.data()) % SizeOf(RealOf(dtype)) == 0)
       return dtype;
   }
   return DType::kUndefined;

@@ -80,9 +80,9 @@ def test_integers_are_narrowed_only_if_they_fit():
         predictor([1.5])
 
 
-@pytest.mark.parametrize("value", ["text", {"x": 1}, [1j], np.array(["a"]), [None], object()])
+@pytest.mark.parametrize("value", ["text", {"x": 1}, np.array(["a"]), [None], object()])
 def test_what_is_not_numbers_is_refused(value):
-    with pytest.raises(paddle_ops.ArgumentTypeError, match="'x' must be an array of real numbers"):
+    with pytest.raises(paddle_ops.ArgumentTypeError, match="'x' must be an array of numbers"):
         Predictor(programs.identity())(value)
 
 
@@ -158,3 +158,12 @@ def test_a_tensor_array_is_a_list():
     lines = programs.variable("x", "LOD_TENSOR_ARRAY"), op("assign", "X=x", "Out=y")
     (y,) = Predictor(programs.model("x", "y", *lines))([[1, 2], [3]])
     assert [each.tolist() for each in y] == [[1, 2], [3]]
+
+
+def test_complex_arrays_cross_whole_and_are_never_cast_to_reals(linear_folder):
+    channel = Channel("tensor", 1)
+    values = np.array([1 + 2j, -3j], np.complex64)
+    channel.send(values)
+    assert_array_equal(channel.receive(), values, strict=True)
+    with pytest.raises(paddle_ops.ArgumentTypeError, match="cannot hold complex"):
+        Predictor(linear_folder)(X * 1j)

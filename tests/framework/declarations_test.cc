@@ -35,6 +35,8 @@ constexpr const char* kWithoutEffect[] = {
     "fuse_alpha fuse_beta diag_step diag_val out_stride paddingTrainable",
     // These serve a training mode, which is another type or is refused.
     "moving_rate window_size summary_decay_rate sync_stats",
+    "is_test : norm lrn",
+    "norm_by_times : warpctc",
     "momentum : batch_norm sync_batch_norm",
     "fix_seed seed : dropout rnn",
     // These serve parameter servers, and the storage of a gradient.
@@ -56,16 +58,19 @@ constexpr const char* kWithoutEffect[] = {
     "data_format : sequence_softmax softmax transpose transpose2",
     "data_layout epsilon : data_norm",
     "epsilon : p_norm",
+    "exclusive : lp_pool2d",
     "out_dtype : frobenius_norm",
     "drop_last : read",
     // Our order is always sorted and stable, which either value allows.
     "sorted : top_k_v2",
     "stable : argsort",
+    // Its expansion reads these.
+    "activation_type in_num_col_dims padding_weights : mul",
     // The loader reads this one, and the others only shape printed text.
     "col : feed fetch",
     "first_n is_forward message print_phase print_tensor_layout "
     "print_tensor_lod print_tensor_name print_tensor_shape print_tensor_type "
-    "summarize : print",
+    "summarize : print assert",
 };
 // NOLINTEND(bugprone-suspicious-missing-comma)
 

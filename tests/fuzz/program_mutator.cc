@@ -197,7 +197,7 @@ class Mutator {
     const auto first = static_cast<int64_t>(Below(tensor.numel()));
     const int64_t last =
         Below(2) == 0 ? std::min(first + 1, tensor.numel()) : tensor.numel();
-    VisitDType(tensor.dtype(), [&]<class T>(T) {
+    VisitRealOrComplex(tensor.dtype(), [&]<class T>(T) {
       T* data = tensor.mutable_data<T>();
       std::fill(data + first, data + last,
                 kIsFloat<T> ? ConvertElement<T>(Real())

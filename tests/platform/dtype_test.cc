@@ -28,7 +28,7 @@ TEST(DTypeTest, HalfRoundsToEvenAndOverflows) {
 TEST(DTypeTest, KnowsNamesAndNumbers) {
   EXPECT_EQ(DTypeFromNumber(20), DType::kUInt8);
   EXPECT_EQ(DTypeFromName("float16"), DType::kFloat16);
-  EXPECT_THROW(DTypeFromNumber(23), Error);
+  EXPECT_THROW(DTypeFromNumber(29), Error);
   EXPECT_THROW(DTypeFromNumber(256 + 5), Error);
 }
 

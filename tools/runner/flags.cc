@@ -72,7 +72,9 @@ DEFINE_bool(train_mode, false,
             "train: use dropout, and the batch's statistics in batch norm");
 DEFINE_int32(epochs, 1, "train: passes over the data");
 DEFINE_int32(batch_size, 32, "train: samples in a step, over all processes");
-DEFINE_int64(seed, 0, "train: for the order of the samples and for dropout");
+DEFINE_int64(seed, 0,
+             "for random operators, where 0 draws one; train: also for the "
+             "order of the samples and for dropout");
 DEFINE_double(checkpoint_seconds, 60, "train: the time between checkpoints");
 
 namespace paddle_ops::runner {
@@ -141,7 +143,8 @@ Options OptionsFromFlags() {
                   .memory_limit = size_t{FLAGS_memory_limit_mb} << 20,
                   .file_folder = FLAGS_file_folder,
                   .dump_passes = FLAGS_dump_passes,
-                  .precision = ParsePrecision(FLAGS_precision)};
+                  .precision = ParsePrecision(FLAGS_precision),
+                  .seed = static_cast<uint64_t>(FLAGS_seed)};
   if (!FLAGS_fetch.empty()) options.fetch = Split(FLAGS_fetch, ',');
   options.logger = {
       [](int level, const std::string& message) { VLOG(level) << message; },

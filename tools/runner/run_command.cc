@@ -16,6 +16,11 @@ namespace paddle_ops::runner {
 namespace {
 
 std::string Summarize(const Tensor& tensor) {
+  if (IsComplex(tensor.dtype())) {
+    const Tensor parts = Tensor::Borrowing(
+        RealOf(tensor.dtype()), {tensor.numel(), 2}, tensor.raw_data());
+    return "parts " + Summarize(parts);
+  }
   constexpr size_t kListed = 8;
   const Reals values = tensor.ToVector<double>();
   if (values.size() <= kListed) {

@@ -214,14 +214,19 @@ void DepthwiseRows(const ConvShape& shape, const In* in, const float* weights,
                     epilogue.scales,
                     in_registers ? epilogue.activation : Activation()};
   auto walk = WalkStrip<In, 0, 0>;
-  if (x.dilation == 1 && x.stride <= 2 && x.kernel == 3)
-    walk = x.stride == 1 ? WalkStrip<In, 3, 1> : WalkStrip<In, 3, 2>;
-  if (x.dilation == 1 && x.stride <= 2 && x.kernel == 5) {
-    // Large kernels come with narrow images, where a ragged tile costs much.
-    if (RoundUp(x.out, 10) < RoundUp(x.out, 8)) {
-      walk = x.stride == 1 ? WalkStrip<In, 5, 1, 10> : WalkStrip<In, 5, 2, 10>;
-    } else {
-      walk = x.stride == 1 ? WalkStrip<In, 5, 1> : WalkStrip<In, 5, 2>;
+  // Copies for levels on the oldest CPUs would not be worth their size.
+  if constexpr (std::is_same_v<In, float> || kLanes > 4 ||
+                kVectorRegisters > 16) {
+    if (x.dilation == 1 && x.stride <= 2 && x.kernel == 3)
+      walk = x.stride == 1 ? WalkStrip<In, 3, 1> : WalkStrip<In, 3, 2>;
+    if (x.dilation == 1 && x.stride <= 2 && x.kernel == 5) {
+      // Large kernels come with narrow images, where a ragged tile costs much.
+      if (RoundUp(x.out, 10) < RoundUp(x.out, 8)) {
+        walk =
+            x.stride == 1 ? WalkStrip<In, 5, 1, 10> : WalkStrip<In, 5, 2, 10>;
+      } else {
+        walk = x.stride == 1 ? WalkStrip<In, 5, 1> : WalkStrip<In, 5, 2>;
+      }
     }
   }
   OutputRow<In> out_rows[kStripRows];

@@ -120,7 +120,8 @@ struct MatMulSize {
   bool transpose_b = false;  // It is stored as [columns, depth].
 };
 
-// out = a * b, for float, double, int32_t and int64_t. Integers wrap.
+// out = a * b, for float, double, their complex types, int32_t and int64_t.
+// Integers wrap.
 template <class T>
 void MatMul(const MatMulSize& size, const T* a, const T* b, T* out,
             ThreadPool& pool);

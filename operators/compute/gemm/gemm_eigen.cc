@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "paddle_ops/operators/compute/gemm/gemm.h"
+#include "paddle_ops/platform/dtype.h"
 
 namespace paddle_ops::compute {
 
@@ -47,7 +48,7 @@ void MatMul(const MatMulSize& size, const T* a, const T* b, T* out,
                    [&](int64_t task, int /*worker*/) {
                      const int64_t first = task * block;
                      const int64_t rows = std::min(block, size.rows - first);
-                     if constexpr (std::is_integral_v<T>) {
+                     if constexpr (!std::is_same_v<T, double>) {
                        result.middleRows(first, rows) =
                            left.middleRows(first, rows).lazyProduct(right);
                      } else {
@@ -59,6 +60,10 @@ void MatMul(const MatMulSize& size, const T* a, const T* b, T* out,
 
 template void MatMul(const MatMulSize&, const double*, const double*, double*,
                      ThreadPool&);
+template void MatMul(const MatMulSize&, const Complex64*, const Complex64*,
+                     Complex64*, ThreadPool&);
+template void MatMul(const MatMulSize&, const Complex128*, const Complex128*,
+                     Complex128*, ThreadPool&);
 template void MatMul(const MatMulSize&, const int32_t*, const int32_t*,
                      int32_t*, ThreadPool&);
 template void MatMul(const MatMulSize&, const int64_t*, const int64_t*,

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/random/engine.h"
 
 namespace paddle_ops {
 
@@ -35,10 +36,7 @@ struct Random {
   void Infer(InferContext& c) const { c.Set(out, dtype, Shape(shape)); }
   template <class T>
   void Run(KernelContext& c) const {
-    // An engine that lasted would give the same numbers in every forked child.
-    thread_local std::random_device entropy;
-    std::mt19937_64 engine(
-        seed != 0 ? seed : std::uniform_int_distribution<int64_t>()(entropy));
+    std::mt19937_64 engine = MakeEngine(c, seed);
     std::normal_distribution<double> normal;
     std::uniform_real_distribution<double> uniform;
     const auto draw = [&] {
@@ -67,7 +65,7 @@ void RegisterRandom(OpRegistry& r) {
                                ". A seed gives the same ones in every run, "
                                "though not Paddle's."),
                         op)
-              .Kernels(kFloats)
+              .Kernels(Types<Half, BFloat16, float, double>())
               .SideEffects()
               .Gradient(NoGradient));
   };

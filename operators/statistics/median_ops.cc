@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <utility>
+
+#include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/compute/strided_loop.h"
+#include "paddle_ops/operators/math/scalar_math.h"
+
+namespace paddle_ops {
+namespace {
+
+struct Median {
+  struct Plan {
+    compute::StridedLoop<1> runs;
+    compute::StridedLoop<1> elements;
+  };
+
+  bool skips_nan = false;
+  Input x;
+  Output out;
+  Output index;
+  Ints axes;
+  bool keepdim = true;
+  bool takes_lower = false;
+
+  void Describe(Schema& s) {
+    s.In("X", x);
+    s.Out("Out", out);
+    s.Out("MedianIndex", index).IfRead();
+    s.Attr("axis", axes);
+    s.Attr("keepdim", keepdim);
+    s.Choice("mode", takes_lower, {"avg", "min"});
+  }
+  Plan Infer(InferContext& c) const {
+    Require(!index || takes_lower, "only the mode min gives an index");
+    Shape kept = c[x].shape();
+    Shape reduced = kept;
+    Shape shape;
+    std::array<bool, Shape::kMaxRank> is_named{};
+    for (const int64_t axis : axes)
+      is_named[NormalizeAxis(axis, std::max(kept.rank(), 1))] = true;
+    for (int i = 0; i < kept.rank(); ++i) {
+      const bool reduces = axes.empty() || is_named[i];
+      (reduces ? kept : reduced)[i] = 1;
+      if (!reduces || keepdim) shape.push_back(kept[i]);
+    }
+    c.Set(out, c[x].dtype(), shape);
+    c.Set(index, DType::kInt64, shape);
+    const compute::Strides strides = compute::DenseStrides(c[x].shape());
+    return {{kept, {strides}}, {reduced, {strides}}};
+  }
+  template <class T>
+  void Run(KernelContext& c, const Plan& plan) const {
+    using Entry = std::pair<T, int64_t>;
+    const T* in = c.Read<T>(x);
+    CountedVector<Entry> values;
+    int64_t run = 0;
+    plan.runs.ForEach(0, plan.runs.size(), [&](const auto& first) {
+      ThrowIfStopping();
+      values.clear();
+      int64_t position = 0;
+      int64_t first_nan = -1;
+      plan.elements.ForEach(0, plan.elements.size(), [&](const auto& at) {
+        const T value = in[first[0] + at[0]];
+        if (!std::isnan(value)) {
+          values.emplace_back(value, position);
+        } else if (first_nan < 0) {
+          first_nan = position;
+        }
+        ++position;
+      });
+      Entry result{std::numeric_limits<T>::quiet_NaN(),
+                   skips_nan ? -1 : first_nan};
+      if (!values.empty() && (skips_nan || first_nan < 0)) {
+        const auto lower = values.begin() + (std::ssize(values) - 1) / 2;
+        std::ranges::nth_element(values, lower);
+        result = *lower;
+        if (!takes_lower && values.size() % 2 == 0)
+          result.first = Add(result.first,
+                             std::min_element(lower + 1, values.end())->first) /
+                         2;
+      }
+      c.Write<T>(out)[run] = result.first;
+      if (index) c.Write<int64_t>(index)[run] = result.second;
+      ++run;
+    });
+  }
+};
+
+}  // namespace
+
+void RegisterMedian(OpRegistry& r) {
+  r.Add(OpDef<Median>("median",
+                      "The median over some axes, or all. Of two middle "
+                      "values, mode takes the mean or the lower.")
+            .Kernels(kNumbers));
+  r.Add(OpDef<Median>("nanmedian", "The median of the values that are not NaN.",
+                      {.skips_nan = true})
+            .Kernels(kNumbers));
+
+  for (const char* name : {"median", "nanmedian"})
+    r.Add(PirForm{.name = name, .results = {"Out", "MedianIndex"}});
+}
+
+}  // namespace paddle_ops

@@ -1,16 +1,18 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <limits>
-#include <unsupported/Eigen/FFT>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/math/axis_split.h"
+#include "paddle_ops/operators/signal/fourier.h"
 
 namespace paddle_ops {
 namespace {
 
-using Signal = CountedVector<Complex128>;
+using Signal = FourierTransform::Signal;
+
+// Eigen counts in int, and a run may be padded to four times its length.
+constexpr int64_t kMostFftLength = 1 << 28;
 
 // Transforms each run along an axis of `length`, and keeps the first `kept`
 // values. Past the first `given`, a run mirrors its start, as the spectrum
@@ -22,29 +24,21 @@ Signal TransformAlong(const Signal& in, const compute::AxisSplit& split,
   pool.ParallelRanges(
       split.outer * split.inner, 1 + 8192 / length,
       [&](int64_t begin, int64_t end) {
-        Eigen::FFT<double> fft;
-        fft.SetFlag(Eigen::FFT<double>::Unscaled);
-        Signal from(length);
-        Signal to(length);
+        FourierTransform transform(length);
+        Signal values(length);
         for (int64_t run = begin; run < end; ++run) {
           ThrowIfStopping();
           const Complex128* first =
               in.data() + run / split.inner * split.extent * split.inner +
               run % split.inner;
           for (int64_t i = 0; i < length; ++i)
-            from[i] = i < given ? first[i * split.inner]
-                                : std::conj(first[(length - i) * split.inner]);
-          // Eigen cannot take a single value.
-          if (length == 1) {
-            to = from;
-          } else if (forward) {
-            fft.fwd(to.data(), from.data(), length);
-          } else {
-            fft.inv(to.data(), from.data(), length);
-          }
+            values[i] = i < given
+                            ? first[i * split.inner]
+                            : std::conj(first[(length - i) * split.inner]);
+          transform.Apply(values, forward);
           for (int64_t i = 0; i < kept; ++i)
             result[(run / split.inner * kept + i) * split.inner +
-                   run % split.inner] = to[i];
+                   run % split.inner] = values[i];
         }
       });
   return result;
@@ -90,8 +84,8 @@ struct Fft {
     }
     for (const int64_t axis : axes) {
       const int64_t length = whole[NormalizeAxis(axis, whole.rank())];
-      Require(length > 0 && length <= std::numeric_limits<int>::max(),
-              "an axis of ", length, " cannot be transformed");
+      Require(length > 0 && length <= kMostFftLength, "an axis of ", length,
+              " cannot be transformed");
       Require(std::ranges::count_if(axes,
                                     [&](int64_t other) {
                                       return (other - axis) % whole.rank() == 0;

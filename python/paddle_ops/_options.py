@@ -15,7 +15,7 @@ class Options(TypedDict, total=False):
         threads: For one run, the caller included. The default, 0, is every CPU of the process.
         place: "cpu", the default, or "cuda:N".
         precision: "bfloat16" rounds the operands of products, on a CPU that is faster so.
-        seed: Makes random operators repeat their sequence. The default, 0, draws one.
+        seed: Makes random operators repeat their sequence, unless it is 0. It also seeds dropout.
         optimize: False runs the file's operators one by one.
         fetch: Variables to give instead of the model's outputs.
         memory_limit: The bytes that compiling may hold, and again each run. 0 is no limit.

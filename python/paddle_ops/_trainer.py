@@ -31,7 +31,6 @@ class Trainer:
         momentum: For the optimiser of that name.
         weight_decay: AdamW's own decay, and otherwise the factor of an L2 penalty.
         train_mode: Turns on dropout, and the batch's statistics in each batch norm that is trained.
-        seed: For dropout.
         **options: See `Options`.
 
     Attributes:
@@ -53,7 +52,6 @@ class Trainer:
         momentum: float = 0.9,
         weight_decay: float = 0.0,
         train_mode: bool = False,
-        seed: int = 0,
         **options: Unpack[Options],
     ) -> None:
         training = _core.TrainOptions()
@@ -65,7 +63,7 @@ class Trainer:
         training.momentum = _arguments.real("momentum", momentum)
         training.weight_decay = _arguments.real("weight_decay", weight_decay)
         training.train_mode = _arguments.flag("train_mode", train_mode)
-        training.seed = _arguments.integer("seed", seed)
+        training.seed = _arguments.integer("seed", options.get("seed") or 0)
         core_options = _options.to_core(_options.check(options))
         self._handle = _core.make_trainer(as_model(model, params)._handle, training, core_options)
         self._learning_rate = training.learning_rate

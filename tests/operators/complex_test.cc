@@ -90,7 +90,7 @@ TEST(Complex, ArithmeticAndMovesKeepBothParts) {
 
 TEST(Fft, FollowsTheDefinitionAtAnyLength) {
   std::mt19937 random(2);
-  for (const int64_t n : {1, 2, 7, 12, 16, 25}) {
+  for (const int64_t n : {1, 2, 7, 12, 16, 25, 67}) {
     const Tensor x = RandomFloats({3, n}, random);
     std::vector<Complex128> spectrum;
     for (int64_t j = 0; j < 3; ++j) {

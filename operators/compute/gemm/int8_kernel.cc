@@ -150,7 +150,7 @@ struct NeonDotSums {
 
   template <bool kUnrolled>
   static HWY_INLINE void Add(Floats a, Floats b, Floats& sum) {
-    asm(".arch_extension dotprod\n\tsdot %0.4s, %1.16b, %2.16b"
+    asm(".arch armv8.2-a+dotprod\n\tsdot %0.4s, %1.16b, %2.16b"
         : "+w"(sum.raw)
         : "w"(a.raw), "w"(b.raw));
   }

@@ -69,7 +69,7 @@ struct MatrixRank {
   bool use_default_tol = true;
   bool hermitian = false;
   bool scalar = false;
-  DType dtype = DType::kInt32;  // Later releases declare int64.
+  DType dtype = DType::kInt32;
 
   void Describe(Schema& s) {
     s.In("X", x);
@@ -81,9 +81,7 @@ struct MatrixRank {
   }
   void Bind(BindContext& c) {
     scalar = c.DeclaresScalar("Out") || c.IsAtLeast(2, 5);
-    const VarDesc* result = c.Declared(c.desc().Output("Out"));
-    if (result != nullptr && result->dtype == DType::kInt64)
-      dtype = DType::kInt64;
+    if (c.IsAtLeast(3, 0)) dtype = DType::kInt64;
   }
   compute::StridedLoop<3> Infer(InferContext& c) const {
     const Shape batch = hermitian ? SquareBatch(c[x]) : MatrixBatch(c[x]);

@@ -13,9 +13,13 @@ struct LogGamma : ElementMap<LogGamma> {
 };
 
 struct Digamma : ElementMap<Digamma> {
-  static double Value(double x) {
-    return x == 0 ? -std::copysign(std::numeric_limits<double>::infinity(), x)
-                  : Eigen::numext::digamma(x);
+  bool has_pole_at_zero = false;  // Before 3.0, the result there is NaN.
+
+  void Bind(BindContext& c) { has_pole_at_zero = c.IsAtLeast(3, 0); }
+  double Value(double value) const {
+    return value == 0 && has_pole_at_zero
+               ? -std::copysign(std::numeric_limits<double>::infinity(), value)
+               : Eigen::numext::digamma(value);
   }
 };
 

@@ -141,6 +141,7 @@ ModelGraph::ModelGraph(Model model, const Options& options) {
   }
   for (const std::string& name : fetched)
     RejectUnwritten(graph->Resolve(graph->root(), name), slots);
+  trace = ShapeTrace(*graph, inputs);
   RunPasses(*graph, options);
   for (const std::string& name : fetched) {
     const Value& value = graph->Resolve(graph->root(), name);

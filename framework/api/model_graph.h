@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "paddle_ops/framework/api/options.h"
+#include "paddle_ops/framework/api/shape_trace.h"
 #include "paddle_ops/framework/graph/graph.h"
 
 namespace paddle_ops {
@@ -24,6 +25,7 @@ struct ModelGraph {
   std::vector<VarDesc> outputs;
   // The variable that holds each output when the main block ends.
   Strings fetched;
+  ShapeTrace trace;
   std::unique_ptr<Graph> graph;
 };
 

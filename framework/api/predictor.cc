@@ -67,6 +67,7 @@ struct Predictor::Compiled {
   // Variables that must not carry a value from one run to the next.
   std::vector<int> transient_slots;
   std::string carried_state;
+  ShapeTrace trace;
   std::shared_ptr<const CompiledBlock> main;
 };
 
@@ -147,6 +148,7 @@ Predictor::Predictor(Model model, const Options& options) {
       options, TargetFor(options), built.inputs, built.outputs,
       built.input_is_needed, built.input_may_stay, built.output_may_be_lent});
   compiled->carried_state = built.carried_state;
+  compiled->trace = std::move(built.trace);
   compiled->main = Compile(*built.graph, compiled->target);
   for (const VarDesc& input : compiled->inputs)
     compiled->input_slots.push_back(compiled->SlotOf(input.name));
@@ -238,7 +240,11 @@ void Predictor::Run(const RunOptions& options) {
   // Later runs have their arena.
   std::optional<PageRecycler> recycler;
   if (!std::exchange(state_->has_run, true)) recycler.emplace();
-  state_->RunIntoBindings(options);
+  try {
+    state_->RunIntoBindings(options);
+  } catch (const LocatedError& error) {
+    throw compiled.trace.Explain(error, state_->inputs);
+  }
   state_->has_outputs = true;
 }
 

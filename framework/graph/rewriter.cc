@@ -226,8 +226,12 @@ bool Rewriter::Bypass(Node& node, Value& source) {
     return std::pair(value.desc.dims && value.desc.dims->empty(),
                      value.desc.dtype == DType::kInt32);
   };
-  return hints(source) == hints(copy) &&
-         Fuse({producer, &node}, std::move(desc)) != nullptr;
+  Node* moved = hints(source) == hints(copy)
+                    ? Fuse({producer, &node}, std::move(desc))
+                    : nullptr;
+  // An error is to name the producer, and not the copy.
+  if (moved != nullptr) moved->index = producer->index;
+  return moved != nullptr;
 }
 
 void Rewriter::Delay(Node& node, Node& reader) {

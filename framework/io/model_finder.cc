@@ -92,6 +92,10 @@ Path ProgramInFolder(const Path& folder) {
                                return a.stem() == b.stem();
                              }),
                  programs.end());
+  // Paddle's predictor leaves this copy beside the model that it has loaded.
+  if (programs.size() > 1)
+    std::erase_if(programs,
+                  [](const Path& file) { return file.stem() == "_optimized"; });
   if (programs.size() == 1) return programs[0];
   Require(programs.empty(), "'", folder.string(),
           "' holds several models; name one of: ", ListNames(programs));

@@ -235,7 +235,12 @@ Program ParseProgram(std::string contents) {
 }
 
 Model ParseModel(std::string program, std::string_view parameters) {
-  Model model{ParseProgram(std::move(program))};
+  Model model;
+  try {
+    model.program = ParseProgram(std::move(program));
+  } catch (const Error& error) {
+    Fail(error.code(), "cannot load the program buffer: ", error.what());
+  }
   const std::vector<VarDesc> declared = model.program.Parameters();
   if (parameters.empty() && WritesAll(model.program, declared)) return model;
   PageRecycler recycler;

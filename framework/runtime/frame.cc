@@ -9,20 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include "paddle_ops/framework/runtime/located_error.h"
 #include "paddle_ops/framework/runtime/schedule_context.h"
 #include "paddle_ops/framework/runtime/task.h"
 #include "paddle_ops/framework/runtime/task_group.h"
 
 namespace paddle_ops {
-namespace {
-
-// An Error that already names its step, so that enclosing blocks pass it on.
-class LocatedError : public Error {
- public:
-  using Error::Error;
-};
-
-}  // namespace
 
 Frame::Frame(const CompiledBlock& block, Task& task)
     : environment_{block, task,
@@ -182,26 +174,13 @@ void Frame::Run() {
   }
 }
 
-std::string Frame::DescribeInputs(const Step& step) {
-  constexpr size_t kMaxListed = 8;
-  std::string text;
-  for (size_t i = 0; i < std::min(step.inputs.size(), kMaxListed); ++i) {
-    const BoundOp::In& input = step.bound.inputs[i];
-    text += StrCat(i == 0 ? "; inputs " : ", ", input.slot, " '", input.name,
-                   "' ", environment_.slots.Read(step.inputs[i]));
-  }
-  if (step.inputs.size() > kMaxListed) text += ", ...";
-  if (!step.bound.outputs.empty())
-    text += StrCat("; output '", step.bound.outputs[0].name, "'");
-  return text;
-}
-
 void Frame::RethrowLocated() {
   const auto locate = [this](ErrorCode code, const char* cause) {
     return LocatedError(
-        code,
-        StrCat("block ", block().index, ", operator ", step_->index, " (",
-               step_->bound.info->type, "): ", cause, DescribeInputs(*step_)));
+        Error(code, cause), block().index, step_->index, step_->bound,
+        [this](size_t i) {
+          return StrCat(environment_.slots.Read(step_->inputs[i]));
+        });
   };
   try {
     throw;

@@ -60,7 +60,6 @@ class Frame final : private ScopeContext {
 
   void RunSteps(size_t first, size_t end);
   void Profile(size_t index, int64_t start);
-  std::string DescribeInputs(const Step& step);
   [[noreturn]] void RethrowLocated();
 
   const Variable& Read(Input input) override {

@@ -79,6 +79,24 @@ TEST_F(ModelFiles, SeveralInOneFolderAreListed) {
   EXPECT_TRUE(Refused("three", {"there is no file", "three"}));
 }
 
+TEST_F(ModelFiles, PaddlesOptimisedCopyIsPassedOver) {
+  Write({{"left/net.pdmodel", program_},
+         {"left/net.pdiparams", parameters_},
+         {"left/_optimized.json", "{}"},
+         {"left/_optimized.pdiparams", "x"},
+         {"alone/_optimized.pdmodel", program_},
+         {"alone/_optimized.pdiparams", parameters_}});
+  ExpectRuns("left");
+  ExpectRuns("alone");
+}
+
+TEST_F(ModelFiles, ABadBufferIsNamed) {
+  EXPECT_TRUE(Throws([&] { ParseModel(parameters_, program_); },
+                     {"the program buffer"}));
+  EXPECT_TRUE(Throws([&] { ParseModel(program_, parameters_.substr(1)); },
+                     {"the parameter buffer"}));
+}
+
 TEST_F(ModelFiles, LookalikesAreNamed) {
   Write({{"lfs/a.pdmodel", program_},
          {"lfs/a.pdiparams", "version https://git-lfs.github.com/spec/v1\n"},

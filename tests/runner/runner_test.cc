@@ -85,6 +85,16 @@ TEST_F(RunnerTest, StopsAnEndlessLoop) {
                       {"timed out"}));
 }
 
+TEST_F(RunnerTest, TakesAShapeAsUsersSpellIt) {
+  for (const char* input :
+       {"x=3X2", "x=3,2", "x=[3, 2]", "x=(3, 2)", "x=3*2", "x=(2,)"})
+    EXPECT_THAT(Runner({"bench", Save(negate_), input, "--runs=1"}).out,
+                testing::HasSubstr("median_ms"))
+        << input;
+  EXPECT_THAT(Runner({"run", Save(negate_), "x=3,2"}).error,
+              testing::HasSubstr("only bench makes up values"));
+}
+
 TEST_F(RunnerTest, PrintsTheJsonThatScriptsRead) {
   const Json bench = Json::parse(
       Runner({"bench", Save(negate_), "x=3x2", "--runs=2", "--json"}).out);

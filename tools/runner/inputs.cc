@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <random>
@@ -25,6 +26,17 @@ std::optional<Ints> ParseInts(const std::string& text, char separator) {
     if (error != std::errc() || *end != '\0') return std::nullopt;
   }
   return values;
+}
+
+// Users write 1x3x24x24, 1X3X24X24, 1,3,24,24, or a list as Python prints it.
+std::optional<Ints> ParseShape(std::string text) {
+  std::erase(text, ' ');
+  if ((text.starts_with('[') && text.ends_with(']')) ||
+      (text.starts_with('(') && text.ends_with(')')))
+    text = text.substr(1, text.size() - (text.ends_with(",)") ? 3 : 2));
+  std::ranges::replace_if(
+      text, [](char c) { return c == 'x' || c == 'X' || c == '*'; }, ',');
+  return ParseInts(text, ',');
 }
 
 Tensor Uniform(DType dtype, const Shape& shape, float low, float high,
@@ -99,8 +111,13 @@ std::map<std::string, Tensor> ReadInputs(const std::vector<VarDesc>& ports,
         declared = input;
     }
     const std::string value = argument.substr(declared.name.size() + 1);
+    std::error_code error;
     const std::optional<Ints> dims =
-        make_up ? ParseInts(value, 'x') : std::nullopt;
+        std::filesystem::is_regular_file(value, error) ? std::nullopt
+                                                       : ParseShape(value);
+    Require(make_up || !dims, "input '", declared.name,
+            "' needs a .npy file, and there is none named '", value,
+            "'; only bench makes up values for a shape");
     Require(!inputs.contains(declared.name), "input '", declared.name,
             "' is given twice");
     inputs[declared.name] = dims

@@ -74,6 +74,12 @@ struct SoftmaxAlong {
   int axis = -1;
 };
 
+// It is layer_norm, with that operator's slots and attributes.
+struct LayerNormalization {
+  Input scale;
+  Input bias;
+};
+
 // It rounds its first input times top / scale to the levels from `bottom` to
 // `top`. Without the input `scale`, it measures the scales.
 struct Quantization {

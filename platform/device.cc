@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <type_traits>
 
 #include "paddle_ops/platform/back_end.h"
 #include "paddle_ops/platform/dtype.h"
@@ -63,11 +64,17 @@ class CpuDevice final : public Device {
     const int64_t grain = 1 + kGrainBytes / static_cast<int64_t>(row_bytes);
     pool_.ParallelRanges(
         static_cast<int64_t>(rows), grain, [&](int64_t begin, int64_t end) {
-          for (int64_t row = begin; row < end; ++row) {
-            std::memcpy(static_cast<char*>(to) + row * to_stride,
-                        static_cast<const char*>(from) + row * from_stride,
-                        row_bytes);
-          }
+          const auto copy = [=](auto bytes) {
+            for (int64_t row = begin; row < end; ++row)
+              std::memcpy(static_cast<char*>(to) + row * to_stride,
+                          static_cast<const char*>(from) + row * from_stride,
+                          bytes);
+          };
+          // Stacking along the last axis has rows of one element, which are not
+          // worth a call.
+          if (row_bytes == sizeof(float))
+            return copy(std::integral_constant<size_t, sizeof(float)>());
+          copy(row_bytes);
         });
   }
 

@@ -308,8 +308,12 @@ class Lowering {
     const auto& tag = op.at("#").get_ref<const std::string&>();
     const std::string_view name = pir::KindOf(op);
     const Json& operands = ListAt(op, "I");
+    // Paddle's passes move an operator to this dialect, where protobuf has a
+    // mark.
+    const bool is_onednn = tag.starts_with("onednn_op.");
+    if (is_onednn) source.attrs["use_mkldnn"] = true;
     const PirForm* form =
-        tag.starts_with("1.")
+        tag.starts_with("1.") || is_onednn
             ? OpRegistry::Global().FindPirForm(
                   name.substr(0, name.size() - (name.ends_with('_') ? 1 : 0)))
             : nullptr;

@@ -139,6 +139,14 @@ const PirForm* OpRegistry::FindPirForm(std::string_view name) const {
   return found == tables_->pir_forms.end() ? nullptr : &found->second;
 }
 
+std::vector<const PirForm*> OpRegistry::ListPirForms() const {
+  const ForkBarrier barrier;
+  const std::lock_guard lock(tables_->mutex);
+  std::vector<const PirForm*> forms;
+  for (const auto& [name, form] : tables_->pir_forms) forms.push_back(&form);
+  return forms;
+}
+
 std::vector<Fusion> OpRegistry::fusions() const {
   const ForkBarrier barrier;
   const std::lock_guard lock(tables_->mutex);

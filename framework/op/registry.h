@@ -56,6 +56,7 @@ class PADDLE_OPS_API OpRegistry {
   // Those of every back end, in the order in which they were added.
   std::vector<const Kernel*> KernelsOf(const OpInfo& op) const;
   const PirForm* FindPirForm(std::string_view name) const;
+  std::vector<const PirForm*> ListPirForms() const;
   std::vector<Fusion> fusions() const;
   Pipeline pipeline() const;
   // What the operator runs as. Throws kUnsupported if its type is not here.

@@ -133,6 +133,13 @@ void LayerNormRow(const float* in, int64_t count, const float* scale,
   }
 }
 
+void AddRows(const float* a, const float* b, int64_t count, float* sum) {
+  for (int64_t i = 0; i < count; i += kLanes) {
+    const LeadingLanes lanes = LanesFor(count - i);
+    lanes.Store(hn::Add(lanes.Load(a + i), lanes.Load(b + i)), sum + i);
+  }
+}
+
 // A number less itself is zero, unless it is infinite or NaN.
 bool AreFiniteVectors(const float* values, int64_t count) {
   Floats bits = Zeros();
@@ -153,6 +160,7 @@ namespace paddle_ops::compute {
 HWY_EXPORT(SumBlock);
 HWY_EXPORT(SoftmaxColumns);
 HWY_EXPORT(LayerNormRow);
+HWY_EXPORT(AddRows);
 
 namespace {
 
@@ -221,6 +229,19 @@ void LayerNorm(int64_t rows, int64_t extent, const float* in,
     for (int64_t row = begin; row < end; ++row) {
       HWY_DYNAMIC_DISPATCH(LayerNormRow)
       (in + row * extent, extent, scale, bias, epsilon, out + row * extent);
+    }
+  });
+}
+
+void AddAndLayerNorm(int64_t rows, int64_t extent, const float* a,
+                     const float* b, const float* scale, const float* bias,
+                     float epsilon, float* sum, float* out, ThreadPool& pool) {
+  const auto add = HWY_DYNAMIC_DISPATCH(AddRows);
+  const auto normalize = HWY_DYNAMIC_DISPATCH(LayerNormRow);
+  pool.ParallelRanges(rows, RowGrain(extent), [&](int64_t begin, int64_t end) {
+    for (int64_t at = begin * extent; at < end * extent; at += extent) {
+      add(a + at, b + at, extent, sum + at);
+      normalize(sum + at, extent, scale, bias, epsilon, out + at);
     }
   });
 }

@@ -32,6 +32,11 @@ void Softmax(const AxisSplit& split, const float* in, float* out,
 void LayerNorm(int64_t rows, int64_t extent, const float* in,
                const float* scale, const float* bias, float epsilon, float* out,
                ThreadPool& pool);
+// The same of sum = a + b, while each row is in the cache. `sum` may be either
+// term, and `out` may be `sum`.
+void AddAndLayerNorm(int64_t rows, int64_t extent, const float* a,
+                     const float* b, const float* scale, const float* bias,
+                     float epsilon, float* sum, float* out, ThreadPool& pool);
 
 }  // namespace paddle_ops::compute
 

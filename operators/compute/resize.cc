@@ -1,11 +1,11 @@
 #include "paddle_ops/operators/compute/resize.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "paddle_ops/operators/compute/gemm/gemm_kernel.h"
 #include "paddle_ops/operators/compute/strided_loop.h"
@@ -82,8 +82,6 @@ HWY_EXPORT(StretchRow);
 HWY_EXPORT(GatherPixels);
 
 namespace {
-
-constexpr int kMaxTaps = 4;
 
 template <class T>
 void Stretch(const ResizeAxis& x, int64_t channels, const T* in, T* out) {
@@ -168,11 +166,11 @@ void Resize(const ResizeShape& shape, const T* in, T* out, ThreadPool& pool) {
         // Input rows, already stretched, which neighbouring output rows
         // share.
         AlignedArray<T> stretched(taps * row_size);
-        std::array<int64_t, kMaxTaps> held = {-1, -1, -1, -1};
+        std::vector<int64_t> held(taps, -1);
+        std::vector<int64_t> wanted(taps);
+        std::vector<float> weights(taps);
+        std::vector<const T*> runs(taps);
         for (int64_t i = begin; i < end; ++i) {
-          std::array<int64_t, kMaxTaps> wanted = {-2, -2, -2, -2};
-          std::array<float, kMaxTaps> weights{};
-          std::array<const T*, kMaxTaps> runs{};
           for (int t = 0; t < taps; ++t) {
             const int64_t at_z = i / y.out() % z.out() * z.taps + t / y.taps;
             const int64_t at_y = i % y.out() * y.taps + t % y.taps;
@@ -182,7 +180,7 @@ void Resize(const ResizeShape& shape, const T* in, T* out, ThreadPool& pool) {
             weights[t] = z.weights[at_z] * y.weights[at_y];
           }
           for (int t = 0; t < taps; ++t) {
-            auto* slot = std::find(held.begin(), held.end(), wanted[t]);
+            auto slot = std::find(held.begin(), held.end(), wanted[t]);
             if (slot == held.end()) {
               slot = std::find_if(held.begin(), held.end(), [&](int64_t row) {
                 return std::count(wanted.begin(), wanted.end(), row) == 0;

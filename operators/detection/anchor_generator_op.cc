@@ -39,7 +39,7 @@ struct AnchorGenerator : AnchorGrid {
 void RegisterAnchorGenerator(OpRegistry& r) {
   r.Add(OpDef<AnchorGenerator>("anchor_generator",
                                "Faster R-CNN's boxes for each cell, in pixels.")
-            .SharedKernel(DType::kFloat32));
+            .Kernels(kFloats));
 }
 
 }  // namespace paddle_ops

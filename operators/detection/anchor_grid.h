@@ -63,29 +63,30 @@ struct AnchorGrid {
     const Shape shape{c[input].dim(2), c[input].dim(3),
                       std::ssize(plan.anchors), 4};
     for (const Output output : {boxes, variances_out})
-      c.Set(output, DType::kFloat32,
+      c.Set(output, c[input].dtype(),
             flat ? Shape{shape.NumElements() / 4, 4} : shape);
     return plan;
   }
+  template <class T>
   void Run(KernelContext& c, const Plan& plan) const {
     const auto width = static_cast<double>(image ? c[image].dim(3) : 1);
     const auto height = static_cast<double>(image ? c[image].dim(2) : 1);
-    auto* to = c.Write<float>(boxes);
-    auto* spreads = c.Write<float>(variances_out);
+    auto* to = c.Write<T>(boxes);
+    auto* spreads = c.Write<T>(variances_out);
     for (int64_t row = 0; row < c[input].dim(2); ++row) {
       for (int64_t column = 0; column < c[input].dim(3); ++column) {
         for (const Anchor& anchor : plan.anchors) {
-          const Box box = Box::Around(
-              static_cast<float>(
+          const BoxOf<T> box = BoxOf<T>::Around(
+              static_cast<T>(
                   ((static_cast<double>(column) + offset) * plan.step_x +
                    anchor.x) /
                   width),
-              static_cast<float>(
+              static_cast<T>(
                   ((static_cast<double>(row) + offset) * plan.step_y +
                    anchor.y) /
                   height),
-              static_cast<float>(anchor.width / width),
-              static_cast<float>(anchor.height / height));
+              static_cast<T>(anchor.width / width),
+              static_cast<T>(anchor.height / height));
           to = (image && clip ? box.Clipped(1, 1) : box).Store(to);
           spreads = std::copy(variances.begin(), variances.end(), spreads);
         }

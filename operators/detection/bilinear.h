@@ -27,6 +27,11 @@ class Bilinear {
     }
   }
   T operator()(const T* plane) const {
+    if (count_ == 4)
+      return weights_[0] * plane[offsets_[0]] +
+             weights_[1] * plane[offsets_[1]] +
+             weights_[2] * plane[offsets_[2]] +
+             weights_[3] * plane[offsets_[3]];
     T sum = 0;
     for (int i = 0; i < count_; ++i) sum += weights_[i] * plane[offsets_[i]];
     return sum;

@@ -31,7 +31,7 @@ struct BoxClip {
       const float* info = c.Read<float>(image_info) + 3 * image;
       for (int64_t at = offsets[image] * row; at < offsets[image + 1] * row;
            at += 4) {
-        Box::At(c.Read<float>(input) + at)
+        BoxOf<float>::At(c.Read<float>(input) + at)
             .Clipped(std::round(info[1] / info[2]) - 1,
                      std::round(info[0] / info[2]) - 1)
             .Store(c.Write<float>(out) + at);

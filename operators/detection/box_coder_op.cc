@@ -34,30 +34,31 @@ struct BoxCoder {
                 (!prior_variances ||
                  c[prior_variances].shape() == c[priors].shape()),
             "PriorBox and PriorBoxVar must be [boxes, 4]");
-    Require(
-        (variance.empty() || variance.size() == 4) && (axis == 0 || axis == 1),
-        "variance must have 4 values, and axis must be 0 or 1");
+    Require((variance.empty() || variance.size() == 4) &&
+                (!decodes || axis == 0 || axis == 1),
+            "variance must have 4 values, and axis must be 0 or 1");
     c.RequireRank(targets, decodes ? 3 : 2, "TargetBox");
     Require(c[targets].dim(-1) == 4 &&
                 (!decodes || c[targets].dim(1 - axis) == count),
             "TargetBox does not fit ", count, " prior boxes");
-    c.Set(out, DType::kFloat32,
+    c.Set(out, c[priors].dtype(),
           decodes ? c[targets].shape() : Shape{c[targets].dim(0), count, 4},
           decodes && axis == 1 ? priors : targets);
   }
+  template <class T>
   void Run(KernelContext& c) const {
-    const float extra = box_normalized ? 0 : 1;
+    const T extra = box_normalized ? 0 : 1;
     const int64_t columns = c[out].dim(1);
-    auto* to = c.Write<float>(out);
+    auto* to = c.Write<T>(out);
     for (int64_t i = 0; i < c[out].numel() / 4; ++i) {
       const int64_t which = decodes && axis == 1 ? i / columns : i % columns;
-      const Box prior = Box::At(c.Read<float>(priors) + 4 * which);
+      const BoxOf<T> prior = BoxOf<T>::At(c.Read<T>(priors) + 4 * which);
       const auto spread = [&](int k) {
-        return prior_variances ? c.Read<float>(prior_variances)[4 * which + k]
+        return prior_variances    ? c.Read<T>(prior_variances)[4 * which + k]
                : variance.empty() ? 1
-                                  : static_cast<float>(variance[k]);
+                                  : static_cast<T>(variance[k]);
       };
-      const float* t = c.Read<float>(targets) + 4 * (decodes ? i : i / columns);
+      const T* t = c.Read<T>(targets) + 4 * (decodes ? i : i / columns);
       if (decodes) {
         to = prior
                  .Decoded({t[0] * spread(0), t[1] * spread(1), t[2] * spread(2),
@@ -66,12 +67,12 @@ struct BoxCoder {
                  .Store(to);
         continue;
       }
-      const float w = prior.width(extra);
-      const float h = prior.height(extra);
+      const T w = prior.width(extra);
+      const T h = prior.height(extra);
       *to++ = ((t[0] + t[2]) / 2 - (prior.left + w / 2)) / w / spread(0);
       *to++ = ((t[1] + t[3]) / 2 - (prior.top + h / 2)) / h / spread(1);
-      *to++ = std::log(std::abs(Box::At(t).width(extra) / w)) / spread(2);
-      *to++ = std::log(std::abs(Box::At(t).height(extra) / h)) / spread(3);
+      *to++ = std::log(std::abs(BoxOf<T>::At(t).width(extra) / w)) / spread(2);
+      *to++ = std::log(std::abs(BoxOf<T>::At(t).height(extra) / h)) / spread(3);
     }
   }
 };
@@ -81,7 +82,7 @@ struct BoxCoder {
 void RegisterBoxCoder(OpRegistry& r) {
   r.Add(OpDef<BoxCoder>("box_coder",
                         "Boxes to offsets from prior boxes, or back.")
-            .SharedKernel(DType::kFloat32));
+            .Kernels(kFloats));
 
   r.Add(PirForm{.name = "box_coder",
                 .operands = {"PriorBox", "PriorBoxVar", "TargetBox"},

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cstdint>
+#include <vector>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/conv/conv_shape.h"
@@ -66,20 +68,34 @@ struct DeformableConv {
             const T* moves = c.Read<T>(offset) + 2 * field;
             const T* in = c.Read<T>(input) +
                           image * shape.in_channels * shape.in_pixels();
-            for (int64_t i = 0; i < pixels; ++i) {
-              const int64_t row =
-                  i / x.out * y.stride - y.pad + tap / x.kernel * y.dilation;
-              const int64_t column =
-                  i % x.out * x.stride - x.pad + tap % x.kernel * x.dilation;
-              const Bilinear<T> sample(
-                  static_cast<T>(row) + moves[i],
-                  static_cast<T>(column) + moves[pixels + i], y.in, x.in,
-                  mask ? c.Read<T>(mask)[field + i] : 1);
+            // A block's samples serve every channel, whose plane is then read
+            // nearly in order.
+            constexpr int64_t kBlock = 128;
+            std::vector<Bilinear<T>> samples;
+            for (int64_t first = 0; first < pixels; first += kBlock) {
+              samples.clear();
+              for (int64_t i = first; i < std::min(first + kBlock, pixels);
+                   ++i) {
+                const int64_t row =
+                    i / x.out * y.stride - y.pad + tap / x.kernel * y.dilation;
+                const int64_t column =
+                    i % x.out * x.stride - x.pad + tap % x.kernel * x.dilation;
+                samples.emplace_back(static_cast<T>(row) + moves[i],
+                                     static_cast<T>(column) + moves[pixels + i],
+                                     y.in, x.in,
+                                     mask ? c.Read<T>(mask)[field + i] : 1);
+              }
               for (int64_t k = task / shape.taps() * channels,
                            end = k + channels;
-                   k < end; ++k)
-                columns[(k * shape.taps() + tap) * pixels + i] =
-                    sample(in + k * shape.in_pixels());
+                   k < end; ++k) {
+                const T* plane = in + k * shape.in_pixels();
+                std::ranges::transform(
+                    samples,
+                    columns + (k * shape.taps() + tap) * pixels + first,
+                    [plane](const Bilinear<T>& sample) {
+                      return sample(plane);
+                    });
+              }
             }
           });
       for (int64_t group = 0; group < shape.groups; ++group) {

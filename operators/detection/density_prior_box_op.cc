@@ -55,7 +55,7 @@ void RegisterDensityPriorBox(OpRegistry& r) {
   r.Add(OpDef<DensityPriorBox>(
             "density_prior_box",
             "A grid of boxes in each cell, as fractions of the image.")
-            .SharedKernel(DType::kFloat32));
+            .Kernels(kFloats));
 }
 
 }  // namespace paddle_ops

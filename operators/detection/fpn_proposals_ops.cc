@@ -13,22 +13,25 @@ namespace paddle_ops {
 namespace {
 
 // The offsets of candidates whose `label`, the image, ascends.
-Ints OffsetsByImage(const Candidates& candidates, size_t images) {
+template <class T>
+Ints OffsetsByImage(const Candidates<T>& candidates, size_t images) {
   Ints offsets(images + 1);
-  for (const Candidate& candidate : candidates) ++offsets[candidate.label + 1];
+  for (const Candidate<T>& candidate : candidates)
+    ++offsets[candidate.label + 1];
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   return offsets;
 }
 
 // With the row as `index` and the image as `label`.
-Candidates ReadRois(KernelContext& c, Input rois, const Ints& offsets) {
+template <class T>
+Candidates<T> ReadRois(KernelContext& c, Input rois, const Ints& offsets) {
   Require(c[rois].rank() == 2 && c[rois].dim(1) == 4,
           "the boxes must be [boxes, 4]");
-  Candidates candidates;
+  Candidates<T> candidates;
   for (int64_t image = 0; image + 1 < std::ssize(offsets); ++image) {
     for (int64_t row = offsets[image]; row < offsets[image + 1]; ++row)
       candidates.push_back(
-          {Box::At(c.Read<float>(rois) + 4 * row), 0, row, image});
+          {BoxOf<T>::At(c.Read<T>(rois) + 4 * row), 0, row, image});
   }
   return candidates;
 }
@@ -54,8 +57,9 @@ struct CollectFpnProposals {
                 (level_counts.empty() || level_counts.size() == rois.size()),
             "each level needs its boxes and its scores");
   }
+  template <class T>
   void Run(KernelContext& c) const {
-    Candidates all;
+    Candidates<T> all;
     size_t images = 0;
     for (size_t level = 0; level < rois.size(); ++level) {
       const Ints offsets = ImageOffsets(
@@ -63,12 +67,12 @@ struct CollectFpnProposals {
       Require(c[scores[level]].numel() == offsets.back(),
               "each box needs one score");
       images = std::max(images, offsets.size() - 1);
-      for (const Candidate& roi : ReadRois(c, rois[level], offsets))
-        all.emplace_back(roi).score = c.Read<float>(scores[level])[roi.index];
+      for (const Candidate<T>& roi : ReadRois<T>(c, rois[level], offsets))
+        all.emplace_back(roi).score = c.Read<T>(scores[level])[roi.index];
     }
     KeepBest(all, post_nms_top_n);
     std::stable_sort(all.begin(), all.end(),
-                     [](const Candidate& a, const Candidate& b) {
+                     [](const Candidate<T>& a, const Candidate<T>& b) {
                        return a.label < b.label;
                      });
     WriteBoxes(c, out, all, OffsetsByImage(all, images));
@@ -106,11 +110,12 @@ struct DistributeFpnProposals {
             "there must be one output for each level");
     c.Set(restore_index, DType::kInt32, {c[rois].dim(0), 1});
   }
+  template <class T>
   void Run(KernelContext& c) const {
     const Ints offsets = ImageOffsets(c, rois, rois_num);
-    std::vector<Candidates> by_level(levels.size());
-    for (const Candidate& roi : ReadRois(c, rois, offsets)) {
-      const float level =
+    std::vector<Candidates<T>> by_level(levels.size());
+    for (const Candidate<T>& roi : ReadRois<T>(c, rois, offsets)) {
+      const T level =
           std::floor(std::log2(std::sqrt(roi.box.Area(pixel_offset ? 1 : 0)) /
                                    refer_scale +
                                1e-6F) +
@@ -125,7 +130,7 @@ struct DistributeFpnProposals {
       const Ints own = OffsetsByImage(by_level[level], offsets.size() - 1);
       WriteBoxes(c, levels[level], by_level[level], own);
       if (!level_counts.empty()) WriteCounts(c, level_counts[level], own);
-      for (const Candidate& roi : by_level[level])
+      for (const Candidate<T>& roi : by_level[level])
         c.Write<int32_t>(restore_index)[roi.index] = position++;
     }
   }
@@ -137,11 +142,11 @@ void RegisterFpnProposals(OpRegistry& r) {
   r.Add(OpDef<CollectFpnProposals>(
             "collect_fpn_proposals",
             "The best boxes of all levels, grouped by image.")
-            .SharedKernel(DType::kFloat32));
+            .Kernels(kFloats));
   r.Add(
       OpDef<DistributeFpnProposals>("distribute_fpn_proposals",
                                     "Sorts boxes into pyramid levels by size.")
-          .SharedKernel(DType::kFloat32));
+          .Kernels(kFloats));
 
   r.Add(PirForm{
       .name = "distribute_fpn_proposals",

@@ -55,18 +55,18 @@ struct GenerateProposals {
                 c[image_info].dim(1) >= (is_v2 ? 2 : 3),
             "each image needs its height, its width and, in ImInfo, its scale");
   }
-  Candidates Propose(KernelContext& c, int64_t image) const {
+  Candidates<float> Propose(KernelContext& c, int64_t image) const {
     const int64_t per_cell = c[scores].dim(1);
     const int64_t cells = c[scores].dim(2) * c[scores].dim(3);
     const float* info =
         c.Read<float>(image_info) + image * c[image_info].dim(1);
     const float* values = c.Read<float>(scores) + image * per_cell * cells;
     const float extra = pixel_offset ? 1 : 0;
-    Candidates best;
+    Candidates<float> best;
     for (int64_t i = 0; i < cells * per_cell; ++i)
       best.push_back({{}, values[i % per_cell * cells + i / per_cell], i});
     KeepBest(best, pre_nms_top_n > 0 ? pre_nms_top_n : -1);
-    for (Candidate& candidate : best) {
+    for (Candidate<float>& candidate : best) {
       const int64_t i = candidate.index;
       std::array<float, 4> delta{};
       for (int k = 0; k < 4; ++k) {
@@ -77,11 +77,11 @@ struct GenerateProposals {
                         i / per_cell];
         if (k >= 2) delta[k] = std::min(delta[k], std::log(1000.0F / 16));
       }
-      candidate.box = Box::At(c.Read<float>(anchors) + 4 * i)
+      candidate.box = BoxOf<float>::At(c.Read<float>(anchors) + 4 * i)
                           .Decoded(delta, extra)
                           .Clipped(info[1] - extra, info[0] - extra);
     }
-    std::erase_if(best, [&](const Candidate& candidate) {
+    std::erase_if(best, [&](const Candidate<float>& candidate) {
       const float side =
           std::min(candidate.box.width(0), candidate.box.height(0)) /
               (is_v2 ? 1 : info[2]) +
@@ -90,15 +90,20 @@ struct GenerateProposals {
     });
     // An image always has a proposal, if only an empty one.
     if (best.empty()) return {{}};
-    return nms_thresh > 0 ? Suppress(best, nms_thresh, eta, extra,
-                                     post_nms_top_n > 0 ? post_nms_top_n : -1)
-                          : best;
+    const auto overlap = [&](const Candidate<float>& a,
+                             const Candidate<float>& b) {
+      return IntersectionOverUnion(a.box, b.box, extra);
+    };
+    return nms_thresh > 0
+               ? Suppress(best, nms_thresh, eta,
+                          post_nms_top_n > 0 ? post_nms_top_n : -1, overlap)
+               : best;
   }
   void Run(KernelContext& c) const {
-    Candidates all;
+    Candidates<float> all;
     Ints offsets = {0};
     for (int64_t image = 0; image < c[scores].dim(0); ++image) {
-      const Candidates found = Propose(c, image);
+      const Candidates<float> found = Propose(c, image);
       all.insert(all.end(), found.begin(), found.end());
       offsets.push_back(std::ssize(all));
     }
@@ -107,8 +112,9 @@ struct GenerateProposals {
     TensorMeta meta(DType::kFloat32, {std::ssize(all), 1});
     meta.ShareLod(c[rois]);
     c.Resize(probabilities, meta);
-    std::transform(all.begin(), all.end(), c.Write<float>(probabilities),
-                   [](const Candidate& candidate) { return candidate.score; });
+    std::transform(
+        all.begin(), all.end(), c.Write<float>(probabilities),
+        [](const Candidate<float>& candidate) { return candidate.score; });
   }
 };
 

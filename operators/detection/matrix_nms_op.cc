@@ -20,19 +20,22 @@ struct MatrixNms : Nms {
     s.Attr("use_gaussian", use_gaussian);
     s.Attr("gaussian_sigma", gaussian_sigma);
   }
+  template <class T>
   void Run(KernelContext& c) const {
-    Emit(c, {}, false, [&](int64_t image, int64_t first, int64_t last) {
-      Candidates found;
+    Emit<T>(c, {}, false, [&](int64_t image, int64_t first, int64_t last) {
+      Candidates<T> found;
       for (int64_t label = 0; label < c[scores].dim(1); ++label) {
-        const Candidates best = Best(c, image, label, first, last);
-        CountedVector<float> most(
+        const Candidates<T> best = Best<T>(c, image, label, first, last);
+        CountedVector<T> most(
             best.size());  // Each box's overlap with a better one.
         for (size_t i = 0; i < best.size(); ++i) {
           ThrowIfStopping();
-          float decay = 1;
+          T decay = 1;
           for (size_t j = 0; j < i; ++j) {
-            const float overlap =
-                IntersectionOverUnion(best[i].box, best[j].box, extra());
+            // Such a box cannot lower the score.
+            if (best[i].box.IsApartFrom(best[j].box)) continue;
+            const T overlap =
+                IntersectionOverUnion<T>(best[i].box, best[j].box, extra());
             most[i] = std::max(most[i], overlap);
             decay = std::min(
                 decay, use_gaussian
@@ -56,7 +59,7 @@ void RegisterMatrixNms(OpRegistry& r) {
   r.Add(OpDef<MatrixNms>(
             "matrix_nms",
             "Rows of label, score and box, with scores that decay by overlap.")
-            .SharedKernel(DType::kFloat32));
+            .Kernels(kFloats));
 
   r.Add(PirForm{.name = "matrix_nms",
                 .operands = {"BBoxes", "Scores"},

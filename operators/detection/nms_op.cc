@@ -21,24 +21,25 @@ struct PlainNms {
     Require(c[boxes].shape() == Shape{c[boxes].dim(0), 4},
             "Boxes must be [boxes, 4]");
   }
+  template <class T>
   void Run(KernelContext& c) const {
-    Candidates all;
+    Candidates<T> all;
     for (int64_t i = 0; i < c[boxes].dim(0); ++i)
-      all.push_back({Box::At(c.Read<float>(boxes) + 4 * i), 0, i});
+      all.push_back({BoxOf<T>::At(c.Read<T>(boxes) + 4 * i), 0, i});
     // Unlike Suppress(), it keeps a box whose overlap is 0 / 0.
-    Candidates found;
-    for (const Candidate& next : all) {
+    Candidates<T> found;
+    for (const Candidate<T>& next : all) {
       ThrowIfStopping();
-      if (std::none_of(found.begin(), found.end(),
-                       [&](const Candidate& better) {
-                         return IntersectionOverUnion(next.box, better.box, 0) >
-                                threshold;
-                       }))
+      if (std::none_of(
+              found.begin(), found.end(), [&](const Candidate<T>& better) {
+                return IntersectionOverUnion<T>(next.box, better.box, 0) >
+                       threshold;
+              }))
         found.push_back(next);
     }
     c.Resize(kept, {DType::kInt64, {std::ssize(found)}});
     std::transform(found.begin(), found.end(), c.Write<int64_t>(kept),
-                   [](const Candidate& box) { return box.index; });
+                   [](const Candidate<T>& box) { return box.index; });
   }
 };
 
@@ -49,7 +50,7 @@ void RegisterNms(OpRegistry& r) {
       OpDef<PlainNms>(
           "nms",
           "The indices of the boxes that overlap no earlier one that is kept.")
-          .SharedKernel(DType::kFloat32));
+          .Kernels(kFloats));
 
   r.Add(PirForm{.name = "nms",
                 .operands = {"Boxes"},

@@ -55,7 +55,7 @@ struct PriorBox : AnchorGrid {
 void RegisterPriorBox(OpRegistry& r) {
   r.Add(OpDef<PriorBox>("prior_box",
                         "SSD's boxes for each cell, as fractions of the image.")
-            .SharedKernel(DType::kFloat32));
+            .Kernels(kFloats));
 
   r.Add(PirForm{.name = "prior_box",
                 .operands = {"Input", "Image"},

@@ -6,40 +6,19 @@
 #include <vector>
 
 #include "paddle_ops/framework/op.h"
-#include "paddle_ops/operators/detection/boxes.h"
+#include "paddle_ops/operators/detection/roi_bins.h"
 
 namespace paddle_ops {
 namespace {
 
-struct RoiAlign {
-  Input x;
-  Input rois;
-  Input rois_num;
-  Output out;
-  int pooled_height = 1;
-  int pooled_width = 1;
-  float spatial_scale = 1;
+struct RoiAlign : RoiBins {
   int sampling_ratio = -1;
   bool aligned = false;
 
   void Describe(Schema& s) {
-    s.In("X", x);
-    s.In("ROIs", rois);
-    s.In("RoisNum", rois_num).Optional();
-    s.Out("Out", out);
-    s.Attr("pooled_height", pooled_height);
-    s.Attr("pooled_width", pooled_width);
-    s.Attr("spatial_scale", spatial_scale);
+    RoiBins::Describe(s);
     s.Attr("sampling_ratio", sampling_ratio);
     s.Attr("aligned", aligned);
-  }
-  void Infer(InferContext& c) const {
-    c.RequireRank(x, 4, "X");
-    Require(c[rois].rank() == 2 && c[rois].dim(1) == 4 && pooled_height > 0 &&
-                pooled_width > 0,
-            "ROIs must be [boxes, 4], and the pooled size positive");
-    c.Set(out, c[x].dtype(),
-          {c[rois].dim(0), c[x].dim(1), pooled_height, pooled_width});
   }
   // How a box is sampled along one axis. The mean of a grid of bilinear samples
   // is separable, so a bin reads each pixel once however many samples it has.
@@ -81,7 +60,7 @@ struct RoiAlign {
     return {low * spatial_scale - (aligned ? 0.5F : 0), size, count, extent};
   }
   // `image` is one sample of X, and `to` the box's part of Out.
-  void PoolBox(const Box& box, const float* image, const Shape& shape,
+  void PoolBox(const BoxOf<float>& box, const float* image, const Shape& shape,
                float* to) const {
     const Grid rows = MakeGrid(box.top, box.bottom, pooled_height, shape[2]);
     const Grid columns = MakeGrid(box.left, box.right, pooled_width, shape[3]);
@@ -112,10 +91,7 @@ struct RoiAlign {
   }
   void Run(KernelContext& c) const {
     const Shape& shape = c[x].shape();
-    const Ints offsets = ImageOffsets(c, rois, rois_num);
-    Require(std::ssize(offsets) == shape[0] + 1,
-            "ROIs must say which boxes belong to each of ", shape[0],
-            " images, by LoD or RoisNum");
+    const Ints offsets = Offsets(c);
     const int64_t bins = int64_t{pooled_height} * pooled_width;
     c.pool().ParallelFor(
         offsets.back(), [&, in = c.Read<float>(x), to = c.Write<float>(out)](
@@ -123,7 +99,7 @@ struct RoiAlign {
           const int64_t image =
               std::upper_bound(offsets.begin(), offsets.end(), roi) -
               offsets.begin() - 1;
-          PoolBox(Box::At(c.Read<float>(rois) + 4 * roi),
+          PoolBox(BoxOf<float>::At(c.Read<float>(rois) + 4 * roi),
                   in + image * shape.Product(1, 4), shape,
                   to + roi * shape[1] * bins);
         });

@@ -5,37 +5,12 @@
 #include <utility>
 
 #include "paddle_ops/framework/op.h"
-#include "paddle_ops/operators/detection/boxes.h"
+#include "paddle_ops/operators/detection/roi_bins.h"
 
 namespace paddle_ops {
 namespace {
 
-struct RoiPool {
-  Input x;
-  Input rois;
-  Input rois_num;
-  Output out;
-  int pooled_height = 1;
-  int pooled_width = 1;
-  float spatial_scale = 1;
-
-  void Describe(Schema& s) {
-    s.In("X", x);
-    s.In("ROIs", rois);
-    s.In("RoisNum", rois_num).Optional();
-    s.Out("Out", out);
-    s.Attr("pooled_height", pooled_height);
-    s.Attr("pooled_width", pooled_width);
-    s.Attr("spatial_scale", spatial_scale);
-  }
-  void Infer(InferContext& c) const {
-    c.RequireRank(x, 4, "X");
-    Require(c[rois].rank() == 2 && c[rois].dim(1) == 4 && pooled_height > 0 &&
-                pooled_width > 0,
-            "ROIs must be [boxes, 4], and the pooled size positive");
-    c.Set(out, c[x].dtype(),
-          {c[rois].dim(0), c[x].dim(1), pooled_height, pooled_width});
-  }
+struct RoiPool : RoiBins {
   // The pixels of one bin along one axis. A box includes both of its edges.
   std::pair<int64_t, int64_t> Bin(float low, float high, int bin, int bins,
                                   int64_t extent) const {
@@ -53,10 +28,7 @@ struct RoiPool {
   template <class T>
   void Run(KernelContext& c) const {
     const auto boxes = c.Values<float>(rois);
-    const Ints offsets = ImageOffsets(c, rois, rois_num);
-    Require(std::ssize(offsets) == c[x].dim(0) + 1,
-            "ROIs must say which boxes belong to each of ", c[x].dim(0),
-            " images, by LoD or RoisNum");
+    const Ints offsets = Offsets(c);
     const int64_t height = c[x].dim(2);
     const int64_t width = c[x].dim(3);
     T* to = c.Write<T>(out);

@@ -46,36 +46,36 @@ struct YoloBox {
     Require(c[image_size].shape() == Shape{c[x].dim(0), 2},
             "ImgSize must have a height and a width for each image");
     const int64_t rows = count * c[x].dim(2) * c[x].dim(3);
-    c.Set(boxes, DType::kFloat32, {c[x].dim(0), rows, 4});
-    c.Set(scores, DType::kFloat32, {c[x].dim(0), rows, classes});
+    c.Set(boxes, c[x].dtype(), {c[x].dim(0), rows, 4});
+    c.Set(scores, c[x].dtype(), {c[x].dim(0), rows, classes});
   }
+  template <class T>
   void Run(KernelContext& c) const {
-    const auto sigmoid = [](float value) { return 1 / (1 + std::exp(-value)); };
-    const auto real = [](auto value) { return static_cast<float>(value); };
+    const auto sigmoid = [](T value) { return 1 / (1 + std::exp(-value)); };
+    const auto real = [](auto value) { return static_cast<T>(value); };
     const Shape& shape = c[x].shape();
     const int64_t cells = shape[2] * shape[3];
     const int64_t count = std::ssize(anchors) / 2;
-    const auto sizes = c.Values<float>(image_size);
+    const auto sizes = c.Values<T>(image_size);
     for (const Output output : {boxes, scores})
-      c.device().Fill(c.Write<float>(output), c[output].numel(), 0.0F);
+      c.device().Fill(c.Write<T>(output), c[output].numel(), T{0});
     for (int64_t i = 0; i < shape[0] * count * cells; ++i) {
       const int64_t image = i / cells / count;
       const int64_t anchor = i / cells % count;
-      const float* cell =
-          c.Read<float>(x) + image * shape[1] * cells + i % cells;
-      const float* entry =
+      const T* cell = c.Read<T>(x) + image * shape[1] * cells + i % cells;
+      const T* entry =
           cell + ((iou_aware ? count : 0) + anchor * (5 + classes)) * cells;
-      float confidence = sigmoid(entry[4 * cells]);
+      T confidence = sigmoid(entry[4 * cells]);
       if (iou_aware)
         confidence = std::pow(confidence, 1 - iou_aware_factor) *
                      std::pow(sigmoid(cell[anchor * cells]), iou_aware_factor);
       if (confidence < conf_thresh) continue;
-      const float height = sizes[2 * image];
-      const float width = sizes[2 * image + 1];
-      const auto centre = [&](int64_t index, float logit) {
+      const T height = sizes[2 * image];
+      const T width = sizes[2 * image + 1];
+      const auto centre = [&](int64_t index, T logit) {
         return real(index) + sigmoid(logit) * scale_x_y - (scale_x_y - 1) / 2;
       };
-      Box box = Box::Around(
+      BoxOf<T> box = BoxOf<T>::Around(
           centre(i % shape[3], entry[0]) * width / real(shape[3]),
           centre(i % cells / shape[3], entry[cells]) * height / real(shape[2]),
           std::exp(entry[2 * cells]) * real(anchors[2 * anchor]) * width /
@@ -83,11 +83,11 @@ struct YoloBox {
           std::exp(entry[3 * cells]) * real(anchors[2 * anchor + 1]) * height /
               (downsample_ratio * real(shape[2])));
       if (clip_bbox)
-        box = {std::max(0.0F, box.left), std::max(0.0F, box.top),
+        box = {std::max(T{0}, box.left), std::max(T{0}, box.top),
                std::min(width - 1, box.right),
                std::min(height - 1, box.bottom)};
-      box.Store(c.Write<float>(boxes) + 4 * i);
-      float* row = c.Write<float>(scores) + i * classes;
+      box.Store(c.Write<T>(boxes) + 4 * i);
+      T* row = c.Write<T>(scores) + i * classes;
       for (int64_t k = 0; k < classes; ++k)
         row[k] = confidence * sigmoid(entry[(5 + k) * cells]);
     }
@@ -98,7 +98,7 @@ struct YoloBox {
 
 void RegisterYoloBox(OpRegistry& r) {
   r.Add(OpDef<YoloBox>("yolo_box", "The boxes and class scores of a YOLO head.")
-            .SharedKernel(DType::kFloat32));
+            .Kernels(kFloats));
 
   r.Add(PirForm{.name = "yolo_box",
                 .operands = {"X", "ImgSize"},

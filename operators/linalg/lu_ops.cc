@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <span>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/linalg/matrices.h"
@@ -61,6 +62,17 @@ struct LuFactors {
   }
 };
 
+// The P for which P L U is the matrix whose rows were swapped so.
+Matrix PermutationOf(std::span<const int64_t> swaps, int64_t rows) {
+  Matrix order = Matrix::Identity(rows, rows);
+  for (int64_t k = 0; k < std::ssize(swaps); ++k) {
+    Require(swaps[k] >= 1 && swaps[k] <= rows, "pivot ", swaps[k],
+            " is not a row");
+    order.col(k).swap(order.col(swaps[k] - 1));
+  }
+  return order;
+}
+
 struct LuUnpack {
   Input x;
   Input pivots;
@@ -106,13 +118,58 @@ struct LuUnpack {
         PutMatrix(c, upper, i, m.topRows(least).triangularView<Eigen::Upper>());
       }
       if (!permutation || !gives_permutation) continue;
-      Matrix order = Matrix::Identity(m.rows(), m.rows());
-      for (int64_t k = 0; k < least; ++k) {
-        const int64_t swap = swaps[i * least + k];
-        Require(swap >= 1 && swap <= m.rows(), "pivot ", swap, " is not a row");
-        order.col(k).swap(order.col(swap - 1));
+      PutMatrix(
+          c, permutation, i,
+          PermutationOf(std::span(swaps).subspan(i * least, least), m.rows()));
+    }
+  }
+};
+
+struct LuSolve {
+  enum class Side { kPlain, kTransposed, kAdjoint };
+
+  Input sides;
+  Input factors;
+  Input pivots;
+  Output out;
+  Side side = Side::kPlain;
+
+  void Describe(Schema& s) {
+    s.In("b", sides);
+    s.In("lu", factors);
+    s.In("pivots", pivots);
+    s.Out("out", out);
+    s.Choice("trans", side, {"N", "T", "C"});
+  }
+  int64_t Infer(InferContext& c) const {
+    c.RequireSameDType(sides, factors);
+    const Shape batch = SquareBatch(c[factors]);
+    const int64_t size = c[factors].dim(-1);
+    Require(MatrixBatch(c[sides]) == batch && c[sides].dim(-2) == size &&
+                c[pivots].shape() == WithDims(batch, {size}),
+            "b and pivots do not fit factors of shape ", c[factors].shape());
+    c.Set(out, c[sides]);
+    return c[sides].numel() > 0 ? batch.NumElements() : 0;
+  }
+  void Run(KernelContext& c, int64_t count) const {
+    const IndexList swaps = ReadIndices(c, pivots);
+    const int64_t size = c[factors].dim(-1);
+    for (int64_t i = 0; i < count; ++i) {
+      const Matrix order =
+          PermutationOf(std::span(swaps).subspan(i * size, size), size);
+      Matrix lu = MatrixAt(c, factors, i);
+      Matrix found = MatrixAt(c, sides, i);
+      if (side == Side::kPlain) {
+        found = order.transpose() * found;
+        lu.triangularView<Eigen::UnitLower>().solveInPlace(found);
+        lu.triangularView<Eigen::Upper>().solveInPlace(found);
+      } else {
+        lu.transposeInPlace();
+        lu.triangularView<Eigen::Lower>().solveInPlace(found);
+        lu.triangularView<Eigen::UnitUpper>().solveInPlace(found);
+        found = order * found;
       }
-      PutMatrix(c, permutation, i, order);
+      PutMatrix(c, out, i, found);
     }
   }
 };
@@ -129,7 +186,14 @@ void RegisterLu(OpRegistry& r) {
           "lu_unpack",
           "The permutation and the two triangles that lu's results stand for.")
           .SharedKernel(kFloats));
+  r.Add(OpDef<LuSolve>("lu_solve",
+                       "The out for which A out is b, where lu and pivots are "
+                       "the factors of A.")
+            .SharedKernel(kFloats));
 
+  r.Add(PirForm{.name = "lu_solve",
+                .operands = {"b", "lu", "pivots"},
+                .results = {"out"}});
   r.Add(PirForm{.name = "lu",
                 .results = {"Out", "Pivots", "Infos"},
                 .renamed = {{"pivot", "pivots"}}});

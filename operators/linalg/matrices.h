@@ -13,6 +13,7 @@
 namespace paddle_ops {
 
 using Matrix = Eigen::MatrixXd;
+using ComplexMatrix = Eigen::MatrixXcd;
 
 // The dims before the last two. It throws unless there are those two.
 inline Shape MatrixBatch(const TensorMeta& tensor) {
@@ -36,6 +37,11 @@ Matrix MatrixAt(const KernelContext& c, Input input, int64_t index);
 // connected.
 void PutMatrix(const KernelContext& c, Output output, int64_t index,
                const Matrix& values);
+// The same for real or complex tensors. A real output takes the real parts.
+ComplexMatrix ComplexMatrixAt(const KernelContext& c, Input input,
+                              int64_t index);
+void PutComplexMatrix(const KernelContext& c, Output output, int64_t index,
+                      const ComplexMatrix& values);
 
 }  // namespace paddle_ops
 

@@ -1,22 +1,14 @@
-#include <Eigen/SVD>
 #include <algorithm>
 #include <cstdint>
 #include <limits>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/linalg/matrices.h"
+#include "paddle_ops/operators/linalg/svd.h"
 #include "paddle_ops/operators/tensor/broadcast.h"
 
 namespace paddle_ops {
 namespace {
-
-using Svd = Eigen::JacobiSVD<Matrix, Eigen::HouseholderQRPreconditioner>;
-
-Svd Decompose(const Matrix& matrix, unsigned wanted = 0) {
-  Require(matrix.size() > 0 && matrix.allFinite(),
-          "a matrix is empty, or holds a NaN or an infinity");
-  return Svd(matrix, wanted);
-}
 
 struct SingularValues {
   bool gives_vectors = true;

@@ -34,6 +34,7 @@ struct Rule {
   struct Loops {
     std::vector<std::pair<DType, Loop>> by_dtype;
     bool gives_bool = false;
+    bool gives_float64 = false;
 
     Loops With(const Loops& more) && {
       by_dtype.insert(by_dtype.end(), more.by_dtype.begin(),
@@ -94,6 +95,15 @@ Loop FormulaLoop(BinaryKind kind, DType dtype) {
   return loop;
 }
 
+template <class T>
+void IntegerAngles(void* out, const void* a, int64_t a_step, const void* b,
+                   int64_t b_step, int64_t count) {
+  for (int64_t i = 0; i < count; ++i)
+    static_cast<double*>(out)[i] =
+        std::atan2(static_cast<const T*>(a)[i * a_step],
+                   static_cast<const T*>(b)[i * b_step]);
+}
+
 bool IsNear(double x, double y) { return x == y || std::abs(x - y) < 1e-8; }
 
 // Paddle raises integers in double. A power that does not fit wraps.
@@ -140,7 +150,9 @@ const std::vector<Rule>& Rules() {
        .changed_in = {3, 1}, .old_formula = kSmaller},
       {"elementwise_fmax", "max(x, y), ignoring NaN", For(kWide, F(std::max(x, y))), kLargerNumber},
       {"elementwise_fmin", "min(x, y), ignoring NaN", For(kWide, F(std::min(x, y))), kSmallerNumber},
-      {"atan2", "atan2(x, y)", {}, kAngle},
+      {"atan2", "atan2(x, y); integers give float64",
+       {.by_dtype = {{DType::kInt32, IntegerAngles<int32_t>}, {DType::kInt64, IntegerAngles<int64_t>}},
+        .gives_float64 = true}, kAngle},
       {.type = "equal", .summary = "x == y; in programs from before 3.1, floats may be 1e-8 apart",
        .loops = For(kEveryType, F(x == y)).With(For(kComplexes, F(x == y))),
        .changed_in = {3, 1}, .old_loops = For(kFloats, F(IsNear(x, y)))},
@@ -189,7 +201,9 @@ struct Binary {
     Shape b = c[y].shape();
     AlignOperands(a, b, axis);
     const Shape shape = BroadcastShapes(a, b);
-    c.Set(out, rule->loops.gives_bool ? DType::kBool : c[x].dtype(), shape, x);
+    DType dtype = rule->loops.gives_bool ? DType::kBool : c[x].dtype();
+    if (rule->loops.gives_float64 && IsInteger(dtype)) dtype = DType::kFloat64;
+    c.Set(out, dtype, shape, x);
     Plan plan{nullptr, BroadcastLoop(shape, a, b)};
     for (const Rule::Loops* loops :
          {&rule->loops, is_old ? &rule->old_loops : &rule->loops}) {

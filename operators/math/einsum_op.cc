@@ -151,7 +151,8 @@ struct Einsum {
 
 void RegisterEinsum(OpRegistry& r) {
   r.Add(OpDef<Einsum>("einsum", "Einstein summation over one or two operands.")
-            .Kernels(kNumbers));
+            .Kernels(kNumbers)
+            .Kernels(kComplexes));
 
   r.Add(PirForm{.name = "einsum", .operands = {"Operands"}});
 }

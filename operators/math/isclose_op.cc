@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <complex>
 #include <string>
+#include <type_traits>
 
 #include "paddle_ops/framework/op.h"
 
@@ -66,9 +68,12 @@ struct IsClose {
     const double absolute =
         atol_tensor ? c.Values<double>(atol_tensor)[0] : atol;
     const T* in = c.Read<T>(x);
-    const auto is_close = [&](double a, double b) {
-      if (std::isnan(a) || std::isnan(b))
-        return equal_nan && std::isnan(a) && std::isnan(b);
+    using Wide = std::conditional_t<kIsComplex<T>, Complex128, double>;
+    const auto is_close = [&](Wide a, Wide b) {
+      const auto is_nan = [](Wide value) {
+        return std::isnan(std::real(value)) || std::isnan(std::imag(value));
+      };
+      if (is_nan(a) || is_nan(b)) return equal_nan && is_nan(a) && is_nan(b);
       // As in Paddle, an infinite b has an infinite tolerance.
       return a == b || std::abs(a - b) <= absolute + relative * std::abs(b);
     };
@@ -89,6 +94,7 @@ void RegisterIsclose(OpRegistry& r) {
                        "Whether each element of Input is within atol + rtol "
                        "abs(Other) of Other.")
             .Kernels(kFloats)
+            .Kernels(kComplexes)
             .Gradient(NoGradient));
   r.Add(OpDef<IsClose>("allclose", "Whether isclose holds for every element.",
                        {.gives_one = true})

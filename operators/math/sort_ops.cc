@@ -12,7 +12,6 @@ namespace {
 
 using compute::AxisSplit;
 
-// Equal elements keep their order.
 struct Sort {
   bool is_top_k = false;
   bool descending = false;
@@ -21,6 +20,7 @@ struct Sort {
   Output indices;
   int64_t k = 1;
   int axis = -1;
+  bool stable = false;
 
   void Describe(Schema& s) {
     s.In("X", x);
@@ -29,6 +29,7 @@ struct Sort {
     if (is_top_k) s.Attr("k", k).From({"K"});
     s.Attr("axis", axis);
     s.Attr(is_top_k ? "largest" : "descending", descending);
+    if (!is_top_k) s.Attr("stable", stable);
   }
   AxisSplit Infer(InferContext& c) const {
     const AxisSplit split = SplitAtAxis(c[x].shape(), axis);
@@ -49,13 +50,23 @@ struct Sort {
     ForEachAlongAxis(split, [&](int64_t first, int64_t run) {
       const T* in = c.Read<T>(x) + first;
       std::iota(order, order + split.extent, 0);
-      std::partial_sort(order, order + count, order + split.extent,
-                        [&](int64_t a, int64_t b) {
-                          poller.Count();
-                          const T low = in[(descending ? b : a) * split.inner];
-                          const T high = in[(descending ? a : b) * split.inner];
-                          return Less(low, high) || (!Less(high, low) && a < b);
-                        });
+      const auto precedes = [&](int64_t a, int64_t b) {
+        poller.Count();
+        return Less(in[(descending ? b : a) * split.inner],
+                    in[(descending ? a : b) * split.inner]);
+      };
+      const auto precedes_stably = [&](int64_t a, int64_t b) {
+        return precedes(a, b) || (a < b && !precedes(b, a));
+      };
+      if (!is_top_k && !stable) {
+        // Paddle's order among equal elements is that of this function.
+        std::sort(order, order + split.extent, precedes);
+      } else if (count < split.extent / 8) {
+        std::partial_sort(order, order + count, order + split.extent,
+                          precedes_stably);
+      } else {
+        std::sort(order, order + split.extent, precedes_stably);
+      }
       for (int64_t i = 0; i < count; ++i) {
         const int64_t at =
             (run / split.inner * count + i) * split.inner + run % split.inner;
@@ -76,7 +87,9 @@ void RegisterSort(OpRegistry& r) {
               {.is_top_k = true, .descending = true})
               .Kernels(kNumbers));
   }
-  r.Add(OpDef<Sort>("argsort", "A stable sort, and its indices.")
+  r.Add(OpDef<Sort>("argsort",
+                    "A sort, and its indices. Equal elements keep their order, "
+                    "if stable is set, and otherwise take Paddle's.")
             .Kernels(kNumbers));
 
   r.Add(PirForm{.name = "topk",

@@ -83,9 +83,18 @@ UnaryLoops IntegerLoops(std::string_view type) {
   if (type == "sign")
     return LoopsFor(Types<uint8_t, int8_t, int16_t, int32_t, int64_t>(),
                     F((x > 0 ? 1 : 0) - (x < 0 ? 1 : 0)));
-  if (type == "floor" || type == "ceil" || type == "trunc")
+  if (type == "round" || type == "floor" || type == "ceil" || type == "trunc")
     return LoopsFor(kWideIntegers, F(x));
   return {};
+}
+
+double RoundPart(double x, const UnaryAttrs& attrs) {
+  static const UnaryFormula& formula = *std::ranges::find(
+      compute::UnaryFormulas(), "round", [](const UnaryFormula& other) {
+        return std::string_view(other.info.type);
+      });
+  compute::ApplyFormula(formula, attrs.reals(), &x, &x, 1);
+  return x;
 }
 
 // Each function is computed in complex128, which keeps one copy of it.
@@ -118,6 +127,8 @@ UnaryLoops ComplexLoops(std::string_view type) {
   C("sinh", std::sinh(x));
   C("cosh", std::cosh(x));
   C("tanh", std::tanh(x));
+  C("stanh", a.As(1, 0.0) * std::tanh(a.As(0, 0.0) * x));
+  C("round", Complex128(RoundPart(x.real(), a), RoundPart(x.imag(), a)));
   C("asin", std::asin(x));
   C("acos", std::acos(x));
   C("atan", std::atan(x));
@@ -140,13 +151,18 @@ struct LogicalRule {
 };
 
 const std::vector<LogicalRule>& LogicalRules() {
-  constexpr Types<int32_t, int64_t, Half, float, double> kSigned;
+  constexpr Types<int32_t, int64_t, Half, float, double, Complex64, Complex128>
+      kSigned;
   static const std::vector<LogicalRule> rules = {
-      {{"isnan_v2", "whether x is NaN"}, LoopsFor(kSigned, F(std::isnan(x)))},
+      {{"isnan_v2", "whether x is NaN"},
+       LoopsFor(kSigned,
+                F(std::isnan(std::real(x)) || std::isnan(std::imag(x))))},
       {{"isinf_v2", "whether x is infinite"},
-       LoopsFor(kSigned, F(std::isinf(x)))},
+       LoopsFor(kSigned,
+                F(std::isinf(std::real(x)) || std::isinf(std::imag(x))))},
       {{"isfinite_v2", "whether x is finite"},
-       LoopsFor(kSigned, F(std::isfinite(x)))},
+       LoopsFor(kSigned,
+                F(std::isfinite(std::real(x)) && std::isfinite(std::imag(x))))},
       {{"logical_not", "whether x is 0"}, LoopsFor(kEveryType, F(x == 0))},
       {.info = {"bitwise_not", "x with every bit flipped"},
        .loops =
@@ -376,6 +392,8 @@ void RegisterUnary(OpRegistry& r) {
                                    {"isinf", "isinf_v2"},
                                    {"isfinite", "isfinite_v2"}})
     r.Add(PirForm{.name = name, .type = type});
+  r.Add(PirForm{
+      .name = "rint", .type = "round", .implied = {{"half_to_even", 1}}});
   r.Add(PirForm{.name = "softshrink", .renamed = {{"threshold", "lambda"}}});
   r.Add(
       PirForm{.name = "leaky_relu", .renamed = {{"negative_slope", "alpha"}}});

@@ -11,7 +11,7 @@
 #include "paddle_ops/operators/compute/reduce.h"
 #include "paddle_ops/operators/gradient/grad_of.h"
 #include "paddle_ops/operators/nn/channel_norm.h"
-#include "paddle_ops/operators/nn/onednn_fusion.h"
+#include "paddle_ops/operators/saved/onednn_fusion.h"
 #include "paddle_ops/operators/traits.h"
 
 namespace paddle_ops {

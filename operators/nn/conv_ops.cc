@@ -16,7 +16,7 @@
 #include "paddle_ops/operators/gradient/grad_of.h"
 #include "paddle_ops/operators/nn/conv_geometry.h"
 #include "paddle_ops/operators/nn/fused_conv_ops.h"
-#include "paddle_ops/operators/nn/onednn_fusion.h"
+#include "paddle_ops/operators/saved/onednn_fusion.h"
 #include "paddle_ops/operators/traits.h"
 
 namespace paddle_ops {

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -23,6 +24,7 @@ struct Interp {
 
   Name name = Name::kNearest;
   bool is_v2 = false;
+  bool antialiases = false;
   Input x;
   Output out;
   DataLayout layout;
@@ -35,12 +37,16 @@ struct Interp {
   Method method = Method::kNearest;
   bool is_new = false;
 
+  const char* size_list() const {
+    return antialiases ? "size_tensor" : "SizeTensor";
+  }
   void Describe(Schema& s) {
-    s.In("X", x).Image().PerSample();
-    s.Out("Out", out).Image();
-    layout.Describe(s, "data_layout");
-    s.Attr("size", size).From({"SizeTensor", "OutSize"});
-    s.Attr("scale", scale).From({"Scale"});
+    s.In("X", x).Alias("x").Image().PerSample();
+    s.Out("Out", out).Alias("output").Image();
+    layout.Describe(s, antialiases ? "data_format" : "data_layout");
+    s.Attr("size", size)
+        .From({size_list(), antialiases ? "out_size" : "OutSize"});
+    s.Attr("scale", scale).From({antialiases ? "scale_tensor" : "Scale"});
     s.Attr("out_d", attr_size[0]);
     s.Attr("out_h", attr_size[1]);
     s.Attr("out_w", attr_size[2]);
@@ -56,10 +62,42 @@ struct Interp {
                                       : Method::kLinear;
     is_new = c.IsAtLeast(3, 3);
     // Paddle ignores the scale beside SizeTensor, but not beside OutSize.
-    if (c.desc().Input("SizeTensor").empty()) return;
+    if (c.desc().Input(size_list()).empty()) return;
     c.TakeTensorAttr("scale");
     c.DropAttr("scale");
     scale.clear();
+  }
+
+  // A filter that widens with the reduction, so that every pixel counts.
+  compute::ResizeAxis WideTaps(int64_t in, int64_t count, double ratio) const {
+    const double width = std::max(ratio, 1.0);
+    const double reach = method == Method::kCubic ? 2 * width : width;
+    const auto filter = [&](double d) {
+      if (method != Method::kCubic) return std::max(1 - d, 0.0);
+      return d < 1   ? (1.5 * d - 2.5) * d * d + 1
+             : d < 2 ? ((2.5 - 0.5 * d) * d - 4) * d + 2
+                     : 0;
+    };
+    compute::ResizeAxis axis{
+        in,
+        static_cast<int>(
+            std::min(2 * std::ceil(reach) + 1, static_cast<double>(in))),
+        {},
+        {}};
+    for (int64_t i = 0; i < count; ++i) {
+      const double centre = ratio * (static_cast<double>(i) + 0.5);
+      const int64_t first = std::clamp<int64_t>(
+          ConvertElement<int64_t>(centre - reach + 0.5), 0, in - axis.taps);
+      double total = 0;
+      for (int64_t at = first; at < first + axis.taps; ++at) {
+        axis.indices.push_back(at);
+        total += axis.weights.emplace_back(
+            filter(std::abs(static_cast<double>(at) + 0.5 - centre) / width));
+      }
+      for (float& weight : std::span(axis.weights).last(axis.taps))
+        weight = total != 0 ? static_cast<float>(weight / total) : 0;
+    }
+    return axis;
   }
 
   // Positions are computed in float32, as in Paddle: for nearest, the rounding
@@ -70,6 +108,8 @@ struct Interp {
     float ratio = is_v2 && factor > 0 ? static_cast<float>(1 / factor)
                                       : real(in) / real(count);
     if (align_corners) ratio = real(in - 1) / real(count - 1);
+    if (antialiases)
+      return WideTaps(in, count, align_corners && count == 1 ? 0 : ratio);
     const bool centres_one =
         is_new && method == Method::kLinear && rank != 2 && !align_corners;
     if (count == 1 && !centres_one) ratio = 0;
@@ -125,6 +165,8 @@ struct Interp {
     const int rank = shape.rank() - 2;
     Require(rank >= 1 && rank <= (method == Method::kCubic ? 2 : 3),
             "X cannot have rank ", shape.rank());
+    Require(!antialiases || (rank == 2 && method != Method::kNearest),
+            "only bilinear and bicubic resizing can be antialiased");
     Require(size.empty() || std::ssize(size) == rank, "the size ", size,
             " must have ", rank, " values");
     Require(scale.size() <= 1 || std::ssize(scale) >= rank, "the scale ", scale,
@@ -271,6 +313,12 @@ void RegisterInterp(OpRegistry& r) {
     }
   }
 
+  r.Add(OpDef<Interp>("interp_antialias",
+                      "Resizes an image with a filter that widens as it "
+                      "shrinks, as Pillow does.",
+                      {.name = kBilinear, .is_v2 = true, .antialiases = true})
+            .Kernels(kFloatsAndHalf));
+
   for (const auto& [name, type] :
        {std::pair("nearest_interp", "nearest_interp_v2"),
         {"linear_interp", "linear_interp_v2"},
@@ -281,6 +329,9 @@ void RegisterInterp(OpRegistry& r) {
                   .type = type,
                   .operands = {"X", "OutSize", "SizeTensor", "Scale"},
                   .renamed = {{"data_format", "data_layout"}}});
+  r.Add(PirForm{.name = "interp_antialias",
+                .operands = {"x", "out_size", "size_tensor", "scale_tensor"},
+                .results = {"output"}});
 }
 
 }  // namespace paddle_ops

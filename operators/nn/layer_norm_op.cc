@@ -2,12 +2,14 @@
 
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <type_traits>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/reduce.h"
 #include "paddle_ops/operators/gradient/grad_of.h"
 #include "paddle_ops/operators/nn/norm_grad.h"
+#include "paddle_ops/operators/traits.h"
 
 namespace paddle_ops {
 
@@ -21,14 +23,18 @@ void LayerNorm::Describe(Schema& s) {
 }
 
 compute::AxisSplit LayerNorm::Infer(InferContext& c) const {
-  const Shape& shape = c[x].shape();
+  c.Set(y, c[x]);
+  return Split(c, c[x].shape());
+}
+
+compute::AxisSplit LayerNorm::Split(const InferContext& c,
+                                    const Shape& shape) const {
   const int axis = NormalizeAxis(begin_norm_axis, shape.rank());
   const compute::AxisSplit split{shape.Product(0, axis),
                                  shape.Product(axis, shape.rank())};
   for (const Input input : {scale, bias})
     Require(!input || c[input].numel() == split.extent,
             "Scale and Bias must have ", split.extent, " values");
-  c.Set(y, c[x]);
   return split;
 }
 
@@ -58,6 +64,9 @@ void RegisterLayerNorm(OpRegistry& r) {
       OpDef<LayerNorm>("layer_norm",
                        "Normalises over the dims from begin_norm_axis on.")
           .Kernels(kFloats)
+          .Trait([](const LayerNorm& op) {
+            return std::optional(traits::LayerNormalization{op.scale, op.bias});
+          })
           .InCudaModule(kOnlyFloat),
       NormGrad<LayerNorm>());
 

@@ -16,6 +16,8 @@ struct LayerNorm {
 
   void Describe(Schema& s);
   compute::AxisSplit Infer(InferContext& c) const;
+  // The rows of a tensor of that shape. It checks the parameters against them.
+  compute::AxisSplit Split(const InferContext& c, const Shape& shape) const;
   template <class T>
   void Run(KernelContext& c, const compute::AxisSplit& split) const;
 };

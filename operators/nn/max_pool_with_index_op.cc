@@ -1,6 +1,4 @@
-#include <cmath>
 #include <cstdint>
-#include <limits>
 #include <utility>
 
 #include "paddle_ops/framework/op.h"
@@ -35,27 +33,8 @@ struct MaxPoolWithIndex : Pool {
   }
   template <class T>
   void Run(KernelContext& c, const compute::PoolShape& plan) const {
-    T* values = c.Write<T>(out);
-    auto* indices = c.Write<int32_t>(mask);
-    StopPoller poller;
-    for (int64_t image = 0; image < plan.images; ++image) {
-      const T* in = c.Read<T>(x) + image * plan.in[0] * plan.in[1] * plan.in[2];
-      for (const compute::PoolWindow& planes : plan.windows[0]) {
-        for (const compute::PoolWindow& rows : plan.windows[1]) {
-          for (const compute::PoolWindow& columns : plan.windows[2]) {
-            poller.Count(Cells(planes, rows, columns));
-            int64_t best = -1;
-            ForEachCell(plan, planes, rows, columns, [&](int64_t at) {
-              if (best < 0 || in[at] > in[best] || std::isnan(in[best]))
-                best = at;
-            });
-            *values++ =
-                best < 0 ? std::numeric_limits<float>::lowest() : in[best];
-            *indices++ = static_cast<int32_t>(best);
-          }
-        }
-      }
-    }
+    MaxPoolWithOffsets(plan, c.Read<T>(x), c.Write<T>(out),
+                       c.Write<int32_t>(mask));
   }
 };
 

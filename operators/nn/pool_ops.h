@@ -1,7 +1,9 @@
 #ifndef PADDLE_OPS_OPERATORS_NN_POOL_OPS_H_
 #define PADDLE_OPS_OPERATORS_NN_POOL_OPS_H_
 
+#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 #include "paddle_ops/framework/op.h"
@@ -22,6 +24,33 @@ void ForEachCell(const compute::PoolShape& plan,
     for (int64_t row = rows.begin; row < rows.end; ++row) {
       for (int64_t column = columns.begin; column < columns.end; ++column)
         visit((plane * plan.in[1] + row) * plan.in[2] + column);
+    }
+  }
+}
+
+// Writes the maximum of each window of channels-first images, and its offset in
+// the plane.
+template <class T>
+void MaxPoolWithOffsets(const compute::PoolShape& plan, const T* images,
+                        T* values, int32_t* indices) {
+  StopPoller poller;
+  for (int64_t image = 0; image < plan.images; ++image) {
+    const T* in = images + image * plan.in[0] * plan.in[1] * plan.in[2];
+    for (const compute::PoolWindow& planes : plan.windows[0]) {
+      for (const compute::PoolWindow& rows : plan.windows[1]) {
+        for (const compute::PoolWindow& columns : plan.windows[2]) {
+          poller.Count(Cells(planes, rows, columns));
+          int64_t best = -1;
+          ForEachCell(plan, planes, rows, columns, [&](int64_t at) {
+            if (best < 0 || in[at] > in[best] || std::isnan(in[best]))
+              best = at;
+          });
+          *values++ = best < 0
+                          ? static_cast<T>(std::numeric_limits<float>::lowest())
+                          : in[best];
+          *indices++ = static_cast<int32_t>(best);
+        }
+      }
     }
   }
 }

@@ -36,6 +36,7 @@ void RunDefaultPasses(PassManager& passes) {
     passes.Run("use_int8", UseInt8);
     passes.Run("read_through_views", ReadThroughViews);
     passes.Run("merge_projections", MergeProjections);
+    passes.Run("fuse_residual_norms", FuseResidualNorms);
     passes.Run("grow_caches_in_place", GrowCachesInPlace);
     passes.Run("pool_before_widening", PoolBeforeWidening);
     if (passes.rewriter().target().precision == Precision::kBfloat16)

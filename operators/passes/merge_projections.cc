@@ -12,19 +12,14 @@
 namespace paddle_ops {
 namespace {
 
-// Larger products gain nothing that can be measured, and joining their weights
-// adds a tenth to BERT's time to load.
-constexpr int64_t kMostProjectionWeights = 1 << 16;
-
-// The small float product of constants that gives `operand` to `attention`
+// The float product of constants that gives `operand` to `attention`
 // alone.
 Node* FindProjection(const Value& operand, const Node& attention) {
   if (Rewriter::SoleReader(operand) != &attention) return nullptr;
   Node* node = operand.writers[0];
   if (node->type() != "@fused_linear" || node->input("Residual") != nullptr)
     return nullptr;
-  const Tensor* weight = FloatConstant(node->input("Weight"));
-  return weight != nullptr && weight->numel() <= kMostProjectionWeights &&
+  return FloatConstant(node->input("Weight")) != nullptr &&
                  FloatConstant(node->input("Bias")) != nullptr
              ? node
              : nullptr;

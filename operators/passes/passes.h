@@ -50,9 +50,9 @@ void PoolBeforeWidening(Rewriter& rewriter);
 void ReadThroughViews(Rewriter& rewriter);
 // The dims of a reshape, or nothing for another node or for null.
 std::optional<Ints> ReshapedDims(const Node* node);
-// Makes one product of the small ones that project one input for one
-// @attention.
+// Makes one product of those that project one input for one @attention.
 void MergeProjections(Rewriter& rewriter);
+void FuseResidualNorms(Rewriter& rewriter);
 // Gives room to grow to the keys and values that a loop appends to.
 void GrowCachesInPlace(Rewriter& rewriter);
 // The values that every iteration of their loop would compute the same.

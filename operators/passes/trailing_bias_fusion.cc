@@ -31,8 +31,8 @@ bool MultipliesLastAxis(const Node& node) {
 bool KeepsRank(const Node& node) {
   const auto rounding = node.As<traits::Requantization>();
   return node.Has<compute::Activation>() || node.Has<traits::Copy>() ||
-         node.type() == "layer_norm" || (rounding && !rounding->addend) ||
-         MultipliesLastAxis(node);
+         node.Has<traits::LayerNormalization>() ||
+         (rounding && !rounding->addend) || MultipliesLastAxis(node);
 }
 
 // It must see the nodes in order.

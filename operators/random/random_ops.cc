@@ -1,5 +1,6 @@
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <random>
 #include <span>
 
@@ -49,7 +50,17 @@ struct Random {
     StopPoller poller;
     for (T& value : std::span(c.Write<T>(out), c[out].numel())) {
       poller.Count();
-      value = static_cast<T>(draw());
+      if constexpr (kIsComplex<T>) {
+        // The two parts of a normal value share its variance.
+        const auto part = [&] {
+          return kind == Kind::kUniform
+                     ? draw()
+                     : first + (draw() - first) / std::numbers::sqrt2;
+        };
+        value = static_cast<T>(Complex128{part(), part()});
+      } else {
+        value = static_cast<T>(draw());
+      }
     }
   }
 };
@@ -66,6 +77,7 @@ void RegisterRandom(OpRegistry& r) {
                                "though not Paddle's."),
                         op)
               .Kernels(Types<Half, BFloat16, float, double>())
+              .Kernels(kComplexes)
               .SideEffects()
               .Gradient(NoGradient));
   };

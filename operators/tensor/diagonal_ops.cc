@@ -126,7 +126,8 @@ void RegisterDiagonal(OpRegistry& r) {
             {{.row_axis = -2, .column_axis = -1}})
             .AnyDType());
   r.Add(OpDef<Trace>("trace", "The sum of a diagonal of each matrix.")
-            .Kernels(Types<int32_t, int64_t, Half, float, double>()));
+            .Kernels(Types<int32_t, int64_t, Half, float, double>())
+            .Kernels(kComplexes));
 
   for (const char* name : {"diagonal", "diag_embed", "trace"})
     r.Add(PirForm{.name = name, .operands = {"Input"}});

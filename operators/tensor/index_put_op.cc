@@ -94,7 +94,8 @@ struct IndexPut {
 
 void RegisterIndexPut(OpRegistry& r) {
   r.Add(OpDef<IndexPut>("index_put", "NumPy's x[indices] = value, or += value.")
-            .Kernels(kEveryType));
+            .Kernels(kEveryType)
+            .Kernels(kComplexes));
 
   r.Add(PirForm{.name = "index_put",
                 .operands = {"x", "indices", "value"},

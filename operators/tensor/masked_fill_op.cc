@@ -43,7 +43,8 @@ void RegisterMaskedFill(OpRegistry& r) {
   r.Add(OpDef<MaskedFill>(
             "masked_fill",
             "Value where Mask is true, and X elsewhere. All three broadcast.")
-            .Kernels(kEveryType));
+            .Kernels(kEveryType)
+            .Kernels(kComplexes));
 
   r.Add(PirForm{.name = "masked_fill", .operands = {"X", "Mask", "Value"}});
 }

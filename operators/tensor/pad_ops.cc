@@ -20,8 +20,8 @@ struct Pad {
   DataLayout layout;
 
   void Describe(Schema& s) {
-    s.In("X", x);
-    s.Out("Out", out);
+    s.In("X", x).Image(spatial_rank == 2).PerSample(spatial_rank == 2);
+    s.Out("Out", out).Image(spatial_rank == 2);
     s.Attr("paddings", paddings).From({"Paddings"});
     s.Attr(spatial_rank == 3 ? "value" : "pad_value", value);
     if (spatial_rank == 0) return;
@@ -72,7 +72,7 @@ struct Pad {
   }
   template <class T>
   void Run(KernelContext& c, const AxisMaps& maps) const {
-    Remap(maps, c[x].shape(), 0, c.Read<T>(x), value.To<T>(), c.Write<T>(out));
+    Remap(maps, c[x].shape(), c.Read<T>(x), value.To<T>(), c.Write<T>(out));
   }
 };
 

@@ -49,7 +49,7 @@ struct Roll {
   }
   template <class T>
   void Run(KernelContext& c, const Plan& plan) const {
-    Remap(plan.maps, plan.shape, 0, c.Read<T>(x), T{}, c.Write<T>(out));
+    Remap(plan.maps, plan.shape, c.Read<T>(x), T{}, c.Write<T>(out));
   }
 };
 
@@ -68,7 +68,8 @@ void RegisterRoll(OpRegistry& r) {
       r,
       OpDef<Roll>("roll",
                   "Shifts elements around, along axes or as a flat list.")
-          .Kernels(kEveryType),
+          .Kernels(kEveryType)
+          .Kernels(kComplexes),
       RollGrad());
 
   r.Add(PirForm{.name = "roll", .operands = {"X", "shifts"}});

@@ -132,7 +132,8 @@ void RegisterSetValue(OpRegistry& r) {
       OpDef<SetValue>(
           "set_value",
           "Input with a slice replaced by a value that broadcasts to it.")
-          .SharedKernel(kEveryType),
+          .SharedKernel(kEveryType)
+          .SharedKernel(kComplexes),
       SetValueGrad());
 
   r.Add(PirForm{.name = "set_value",

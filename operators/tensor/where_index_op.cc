@@ -17,7 +17,11 @@ struct WhereIndex {
   }
   void Infer(InferContext& /*c*/) const {}
   void Run(KernelContext& c) const {
-    const auto mask = c.Values<bool>(condition);
+    const auto mask = IsComplex(c[condition].dtype())
+                          ? c.tensor(condition)
+                                .Cast(DType::kBool)
+                                .ToVector<bool, CountedVector<bool>>()
+                          : c.Values<bool>(condition);
     const Shape& shape = c[condition].shape();
     const compute::Strides strides = compute::DenseStrides(shape);
     c.Resize(out, {DType::kInt64,

@@ -33,10 +33,12 @@ struct Where {
                      [&, mask = c.Read<bool>(condition), a = c.ReadBytes(x),
                       b = c.ReadBytes(y), to = c.WriteBytes(out)]<class T>(T) {
                        walk.ParallelForEach(c.pool(), [=](const auto& at) {
+                         // Indexing, unlike a branch, is as fast on a mask with
+                         // no pattern.
+                         const std::byte* const sources[] = {
+                             b + at[3] * sizeof(T), a + at[2] * sizeof(T)};
                          std::memcpy(to + at[0] * sizeof(T),
-                                     mask[at[1]] ? a + at[2] * sizeof(T)
-                                                 : b + at[3] * sizeof(T),
-                                     sizeof(T));
+                                     sources[mask[at[1]] ? 1 : 0], sizeof(T));
                        });
                      });
   }

@@ -61,11 +61,22 @@ constexpr const char* kWithoutEffect[] = {
     "exclusive : lp_pool2d",
     "out_dtype : frobenius_norm",
     "drop_last : read",
-    // Our order is always sorted and stable, which either value allows.
+    "is_test : eigvalsh",
+    "use_seq Scale_data Shift_data : gru lstm",
+    "epmap height_sections is_sparse table_names trainer_id : "
+    "hierarchical_sigmoid",
+    "fastemit_lambda : warprnnt",
+    // Our order is always sorted, which either value allows.
     "sorted : top_k_v2",
-    "stable : argsort",
-    // Its expansion reads these.
-    "activation_type in_num_col_dims padding_weights : mul",
+    // We always give the mask.
+    "return_mask : fractional_max_pool2d fractional_max_pool3d",
+    // These qualify a quant_scale, which is refused.
+    "quant_max_bound quant_min_bound quant_round_type",
+    // Their expansions read these.
+    "activation_type in_num_col_dims padding_weights : fc",
+    "matmul_alpha scale_in_eltwise : fused_matmul",
+    "output_data_type : fused_transpose",
+    "scalar : fusion_squared_mat_sub",
     // The loader reads this one, and the others only shape printed text.
     "col : feed fetch",
     "first_n is_forward message print_phase print_tensor_layout "
@@ -111,9 +122,14 @@ bool IsRefusedExtra(const std::string& type, const std::string& name) {
       {name}, ErrorCode::kUnsupported);
 }
 
-// A fused operator hands its attributes to the first of its plain ones.
-std::string PlainType(const std::string& type) {
-  return OpRegistry::Global().Expand(OpDesc{type})[0].type;
+// A fused operator hands its attributes to one of its plain ones.
+bool IsRead(const std::string& type, const std::string& name) {
+  const OpRegistry& registry = OpRegistry::Global();
+  return std::ranges::any_of(
+      registry.Expand(OpDesc{type}), [&](const OpDesc& plain) {
+        return IsDescribed(*registry.Find(plain.type), name) ||
+               IsWithoutEffect(plain.type, name);
+      });
 }
 
 TEST(Declarations, NoAttributeThatChangesAResultIsDropped) {
@@ -131,11 +147,10 @@ TEST(Declarations, NoAttributeThatChangesAResultIsDropped) {
         renamed = {form->renamed.begin(), form->renamed.end()};
       }
       if (OpRegistry::Global().Find(type) == nullptr) continue;
-      const OpInfo& info = *OpRegistry::Global().Find(PlainType(type));
       for (std::string name : record["attrs"]) {
         if (renamed.contains(name)) name = renamed[name];
-        EXPECT_TRUE(IsDescribed(info, name) || IsRefusedExtra(type, name) ||
-                    IsWithoutEffect(info.type, name))
+        EXPECT_TRUE(IsRead(type, name) || IsRefusedExtra(type, name) ||
+                    IsWithoutEffect(type, name))
             << release << ": " << type << " drops " << name;
         ++checked;
       }

@@ -118,12 +118,12 @@ TEST_F(AttentionViews, MergesThreeProjections) {
   }
 }
 
-TEST_F(AttentionViews, LeavesLargeProjectionsApart) {
+TEST_F(AttentionViews, MergesLargeProjections) {
   std::vector<OpDesc> ops;
   Project(ops, "x", "q");
   Project(ops, "x", "k");
   Project(ops, "x", "v", 12'000);
-  EXPECT_EQ(Steps(ops, {1, 2, 6})["@fused_linear"], 2);
+  EXPECT_EQ(Steps(ops, {1, 2, 6})["@fused_linear"], 1);
 }
 
 TEST_F(AttentionViews, MergesOnlyProjectionsOfOneInput) {

@@ -124,11 +124,17 @@ TEST(PaddleForm, OnlyWhatPaddleLacksIsNamed) {
   for (const auto& [name, program] : PirExports())
     gaps.merge(ToPaddleForm(program).gaps);
   const auto older = ElementsAre("2.6.2");
-  EXPECT_THAT(gaps,
-              ElementsAre(Pair("array_pop", ElementsAre("2.6.2", "3.3.1")),
-                          Pair("cumprod with exclusive", older),
-                          Pair("cumprod with reverse", older),
-                          Pair("kldiv_loss with log_target", older)));
+  EXPECT_THAT(
+      gaps,
+      ElementsAre(Pair("argsort with stable", older),
+                  Pair("array_pop", ElementsAre("2.6.2", "3.3.1")),
+                  Pair("baddbmm", older), Pair("cumprod with exclusive", older),
+                  Pair("cumprod with reverse", older),
+                  Pair("fractional_max_pool2d", older),
+                  Pair("fractional_max_pool3d", older),
+                  Pair("interp_antialias", older),
+                  Pair("kldiv_loss with log_target", older),
+                  Pair("lu_solve", older), Pair("round with decimals", older)));
   EXPECT_THAT(
       ToPaddleForm(FromPaddle3({Op("softmax", "X=x", "Out=y",
                                    {{"axis", Attribute::FromVariables({"a"})}}),

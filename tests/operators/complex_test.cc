@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <numbers>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include "tests/support/support.h"
@@ -130,6 +131,46 @@ TEST(Fft, FollowsTheDefinitionAtAnyLength) {
           << n << scaled;
     }
   }
+}
+
+TEST(Complex, EigenvectorsAreOnlyStretched) {
+  const Tensor turn = Floats({3, 3}, {1, -3, 0, 2, 1, 1, 0, 1, 5});
+  const Tensor general = Complexes({2, 2}, {{1, 2}, {3, 0}, {0, -1}, {2, 2}});
+  const Tensor hermitian = Complexes({2, 2}, {{1, 0}, {0, -2}, {0, 2}, {5, 0}});
+  for (const auto& [type, x] :
+       {std::pair("eig", turn), {"eig", general}, {"eigh", hermitian}}) {
+    const OpDesc pairs = Op(type, "X=x", "Eigenvalues=w Eigenvectors=v");
+    const auto as_complex = [](const char* slots) {
+      return Op("cast", slots, "Out=c", {{"out_dtype", DType::kComplex64}});
+    };
+    EXPECT_TRUE(IsNear(
+        Evaluate(
+            {pairs, as_complex("X=x"), Op("matmul_v2", "X=c Y=v", "Out=y")}, x),
+        Evaluate({pairs, as_complex("X=w"),
+                  Op("elementwise_mul", "X=v Y=c", "Out=y")},
+                 x)))
+        << type;
+    const Tensor lengths =
+        Evaluate({pairs, Op("abs", "X=v", "Out=a"),
+                  Op("p_norm", "X=a", "Out=y", {{"axis", 0}})},
+                 x);
+    EXPECT_TRUE(
+        IsNear(lengths, Floats({x.dim(0)}, std::vector(x.dim(0), 1.0F))));
+  }
+}
+
+TEST(Complex, TestsAndRoundingSeeBothParts) {
+  const Tensor x = Complexes({3}, {{0, 1.25}, {2.75, std::nan("")}, {0, 0}});
+  const auto of = [&](const OpDesc& op) {
+    return Evaluate({op}, x).ToVector<int64_t>();
+  };
+  EXPECT_EQ(of(Op("isnan_v2", "X=x", "Out=y")), (Ints{0, 1, 0}));
+  EXPECT_EQ(of(Op("isfinite_v2", "X=x", "Out=y")), (Ints{1, 0, 1}));
+  EXPECT_EQ(of(Op("where_index", "Condition=x", "Out=y")), (Ints{0, 1}));
+  EXPECT_EQ(of(Op("isclose", "Input=x Other=x", "Out=y")), (Ints{1, 0, 1}));
+  EXPECT_TRUE(IsNear(
+      Evaluate({Op("round", "X=x", "Out=y")}, Complexes({1}, {{2.75, -1.25}})),
+      Complexes({1}, {{3, -1}})));
 }
 
 }  // namespace

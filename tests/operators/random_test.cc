@@ -108,5 +108,29 @@ TEST(Draws, OfClassesFollowTheWeights) {
               1e-6);
 }
 
+TEST(Draws, TopPKeepsTheLikeliestClassesThatReachTheShare) {
+  // A share of 0.25 needs the classes of 0.2 and 0.15.
+  const Reals ids = Draw(Op("top_p_sampling", "x=x ps=p", "out=chance ids=y"),
+                         Repeated({0.1, 0.15, 0.2, 0.05}));
+  EXPECT_EQ(std::set(ids.begin(), ids.end()), (std::set{1.0, 2.0}));
+  EXPECT_NEAR(Mean(ids), 1 + 0.2 / 0.35, 0.025);
+  EXPECT_NEAR(Mean(Draw(Op("top_p_sampling", "x=x ps=p", "out=y ids=i",
+                           {{"mode", "non-truncated"}}),
+                        Repeated({0.25, 0.75}))),
+              0.625, 0.01);
+}
+
+TEST(Draws, AComplexNormalValueSharesItsVarianceBetweenItsParts) {
+  Scope scope;
+  scope.Var("y");
+  Executor(
+      MainBlock({Op("gaussian_random", "", "Out=z",
+                    {{"shape", Ints{kDraws}}, {"dtype", DType::kComplex64}}),
+                 Op("imag", "X=z", "Out=part"),
+                 Op("square", "X=part", "Out=y")}))
+      .Run(scope);
+  EXPECT_NEAR(Mean(ValuesOf(scope, "y")), 0.5, 0.03);
+}
+
 }  // namespace
 }  // namespace paddle_ops

@@ -9,6 +9,7 @@
 #include <set>
 #include <sstream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "paddle_ops/framework/op.h"
@@ -83,14 +84,36 @@ std::map<std::string, std::string> Pages() {
   return pages;
 }
 
+void ExpectFresh(const std::string& path, const std::string& text) {
+  if (std::getenv("PADDLE_OPS_UPDATE_DOCS") != nullptr)
+    WriteFile(SourcePath(path), text);
+  EXPECT_TRUE(text == ReadFile(SourcePath(path)))
+      << path << " is stale; run: PADDLE_OPS_UPDATE_DOCS=1 tools/test.sh";
+}
+
+TEST(Reference, TheBuildKnowsTheSourceOfEachOperator) {
+  const OpRegistry& registry = OpRegistry::Global();
+  std::map<std::string, std::set<std::string_view>> names;
+  for (const OpInfo* op : registry.List())
+    names[std::string(op->source)].insert(op->type);
+  for (const PirForm* form : registry.ListPirForms())
+    names[std::string(registry.Find(form->type)->source)].insert(form->name);
+  // The tests' own operators have no source.
+  names.erase("");
+  std::string text =
+      "# Written by reference_test.cc: each file, with its operators' types "
+      "and PIR names.\n";
+  for (const auto& [source, own] : names) {
+    text += source;
+    for (const std::string_view name : own) text += StrCat(" ", name);
+    text += '\n';
+  }
+  ExpectFresh("cmake/operator_sources.txt", text);
+}
+
 TEST(Reference, TheDocsSayWhatChecksEachOperator) {
   const std::map<std::string, std::string> pages = Pages();
-  for (const auto& [path, text] : pages) {
-    if (std::getenv("PADDLE_OPS_UPDATE_DOCS") != nullptr)
-      WriteFile(SourcePath(path), text);
-    EXPECT_TRUE(text == ReadFile(SourcePath(path)))
-        << path << " is stale; run: PADDLE_OPS_UPDATE_DOCS=1 tools/test.sh";
-  }
+  for (const auto& [path, text] : pages) ExpectFresh(path, text);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(
                               SourcePath("docs/operators")),
                           {}),

@@ -212,3 +212,47 @@ call("equal_all", lambda x, z: (p.equal_all(x, x + 0), p.equal_all(x, x.abs()),
 call("crop", lambda x, at: (p.crop(x, [1, 2], [1, 1]), p.crop(x, [-1, -1], at),
                             p.crop(x, at + 1)), X, i32(0, 1))
 call("print", lambda x: p.static.Print(x, message="x") + 1, X)
+
+TALL, SIDES = of([[1, 3], [3, 2], [5, 6]]), of([[3, 4, 6], [5, 3, 4], [1, 2, 1]])
+call("lstsq", lambda a, b: [p.linalg.lstsq(a, b, driver=d) for d in ("gelsd", "gels", "gelsy")],
+     TALL, SIDES)
+call("lstsq_wide", lambda a, b: p.linalg.lstsq(a.T, b[:2], driver="gelss"), TALL, SIDES)
+call("lstsq_of_low_rank", lambda a, b: p.linalg.lstsq(a[:, :1].tile([1, 2]), b, 1e-4, "gelsd"),
+     TALL, SIDES)
+call("lu_solve", lambda a, b: [p.linalg.lu_solve(b, *p.linalg.lu(a), t) for t in "NT"],
+     SIDES, TALL)
+call("eigh", lambda a: [(w, v.abs()) for w, v in (p.linalg.eigh(a, u) for u in "LU")], SIDES)
+call("eigvalsh", lambda a: p.linalg.eigvalsh(a, "U"), SIDES)
+call("eig", lambda a: [x.abs().sort() for x in (*p.linalg.eig(a), p.linalg.eigvals(a))],
+     of([[1, -3, 0], [2, 1, 1], [0, 1, 5]]))
+call("baddbmm", lambda x, y, b: p.baddbmm(b, x, y, beta=0.5, alpha=2.0),
+     f(2, 2, 3), f(2, 3, 4), f(2, 1, 4))
+call("spectral_norm", lambda w, u, v: p._C_ops.spectral_norm(w, u, v, 1, 2, 1e-12),
+     f(2, 3, 2), f(3), f(4))
+call("fractional_max_pool", lambda x: (
+    F.fractional_max_pool2d(x, [3, 4], random_u=0.3, return_mask=True),
+    F.fractional_max_pool2d(x, [2, 5], kernel_size=[3, 2], random_u=0.8, return_mask=True),
+    F.fractional_max_pool3d(x[None], [1, 4, 3], random_u=0.6)), f(1, 2, 7, 11))
+call("interpolate_antialiased", lambda x: [
+    F.interpolate(x, size, mode=mode, antialias=True, align_corners=corners)
+    for size in ([2, 5], [9, 3]) for mode in ("bilinear", "bicubic") for corners in (False, True)],
+     f(1, 1, 7, 13))
+call("interpolate_antialiased_by_scale",
+     lambda x: F.interpolate(x, scale_factor=0.6, mode="bilinear", antialias=True), f(1, 1, 7, 13))
+call("hsigmoid_loss", lambda x, y, w, b, path, code: (
+    F.hsigmoid_loss(x, y, 5, w, b), F.hsigmoid_loss(x, y, 4, w, None, path, code)),
+     X, i64([0], [4]), f(4, 3), f(4, 1), i64([0, 2, -1], [1, 2, 3]), i64([1, 0, -1], [0, 1, 1]))
+call("rnnt_loss", lambda x, y, t, u: F.rnnt_loss(F.log_softmax(x), y, t, u, 1, 0.01, "none"),
+     f(2, 3, 3, 4), i32([2, 3], [0, 0]), i32(3, 2), i32(2, 1))
+call("yolo_loss", lambda x, b, y, s: [
+    ops.yolo_loss(x, b, y, [4, 5, 9, 12, 20, 16], [0, 1], 2, 0.3, 8, s, smooth, scale_x_y=1.2)
+    for smooth in (True, False)],
+     f(2, 14, 3, 3), of([[[0.2, 0.5, 0.2, 0.2], [0.7, 0.8, 0.4, 0.5], [0.5, 0.5, 0.9, 0.7]],
+                         [[0.9, 0.1, 0.4, 0.4], [0.8, 0.2, 0.3, 0.5], [0, 0, 0, 0]]]),
+     i32([0, 1, 1], [1, 0, 0]), f(2, 3, low=0.5))
+call("psroi_pool", lambda x, b, n: ops.psroi_pool(x, b, n, [2, 2], 0.5),
+     f(2, 8, 4, 5), of([[0, 1, 7, 6], [2.4, 0, 20, 3], [30, 30, 40, 40]]), i32(1, 2))
+call("argsort_of_ties", lambda x: (p.argsort(x.round()), p.argsort(x.round(), descending=True)),
+     f(40, low=-2, high=2))
+call("argsort_stable", lambda x: p.argsort(x.round(), stable=True), f(40, low=-2, high=2))
+call("round_integers", lambda x: (p.round(x), p.round(x, -1)), i64(14, 25, -37))

@@ -46,7 +46,9 @@ def run(case: Json, inputs: dict[str, list[Data]]) -> dict[str, list[Data]]:
             op.set_output(f"{slot}Out", op.input(slot))
     for name, given in case.get("attrs", {}).items():
         value = float(given) if given in SPECIAL and name != "str_value" else given
-        op._set_attr(name, [core.Scalar(x) for x in given] if name == "values" else value)
+        # An attribute that the operator does not declare would otherwise become an int.
+        setter = op._set_bool_attr if isinstance(given, bool) else op._set_attr
+        setter(name, [core.Scalar(x) for x in given] if name == "values" else value)
     op.check_attrs()
     core.Operator.create(op.serialize_to_string()).run(scope, core.CPUPlace())
 

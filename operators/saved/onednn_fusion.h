@@ -1,8 +1,8 @@
 // The expansion rules of plain operators into which Paddle's oneDNN passes fuse
 // others. They are thread-safe.
 
-#ifndef PADDLE_OPS_OPERATORS_NN_ONEDNN_FUSION_H_
-#define PADDLE_OPS_OPERATORS_NN_ONEDNN_FUSION_H_
+#ifndef PADDLE_OPS_OPERATORS_SAVED_ONEDNN_FUSION_H_
+#define PADDLE_OPS_OPERATORS_SAVED_ONEDNN_FUSION_H_
 
 #include <vector>
 
@@ -15,4 +15,4 @@ std::vector<OpDesc> ExpandBatchNorm(const OpDesc& op);
 
 }  // namespace paddle_ops
 
-#endif  // PADDLE_OPS_OPERATORS_NN_ONEDNN_FUSION_H_
+#endif  // PADDLE_OPS_OPERATORS_SAVED_ONEDNN_FUSION_H_

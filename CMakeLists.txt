@@ -7,6 +7,8 @@ option(PADDLE_OPS_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 option(PADDLE_OPS_UNITY "Compile each family of operators as one file" ON)
 set(PADDLE_OPS_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,undefined")
 
+set(PADDLE_OPS_MODELS "" CACHE STRING
+    "Program files; if there are any, the library has only the operators that they need")
 set(PADDLE_OPS_PRIVATE_PROTOBUF "" CACHE PATH
     "Prefix of a position-independent static protobuf to hide inside the shared library")
 set(PADDLE_OPS_PYTHON "" CACHE FILEPATH
@@ -25,7 +27,7 @@ endif()
 if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
   include(cmake/package.cmake)
 endif()
-if(PADDLE_OPS_BUILD_TESTS)
+if(PADDLE_OPS_BUILD_TESTS AND NOT PADDLE_OPS_MODELS)
   enable_testing()
   add_subdirectory(tests)
 endif()

@@ -21,8 +21,8 @@ set(PADDLE_OPS_DEVICE_KERNELS ${PROJECT_BINARY_DIR}/generated/device_kernels.cc)
 configure_file(cmake/device_kernels.cc.in ${PADDLE_OPS_DEVICE_KERNELS} @ONLY)
 
 add_custom_target(modules)
-# The vendors' libraries are not instrumented.
-if(PADDLE_OPS_SANITIZE)
+# The vendors' libraries are not instrumented, and a module has kernels for every kind of model.
+if(PADDLE_OPS_SANITIZE OR PADDLE_OPS_MODELS)
   return()
 endif()
 

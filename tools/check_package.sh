@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Usage: tools/check_package.sh [prefix] [deb] [fetch] [protobuf=PREFIX]
+# Usage: tools/check_package.sh [prefix] [deb] [models] [fetch] [protobuf=PREFIX]
 # Builds hosts outside the checkout, and runs a small model through each. See docs/embedding.md.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-(($# > 0)) || set -- prefix deb
+(($# > 0)) || set -- prefix deb models
 
 fail() {
   echo "$*" >&2
@@ -58,7 +58,7 @@ check_prefix() {
   check_exports "$libraries/libpaddle_ops.so"
   size=$(stat -Lc %s "$libraries/libpaddle_ops.so")
   echo "libpaddle_ops.so, stripped: $size bytes"
-  ((size <= 10000000)) || fail "That is past 10 MB."
+  ((size <= 8000000)) || fail "That is past 8 MB."
 }
 
 check_deb() {
@@ -69,6 +69,20 @@ check_deb() {
   [[ $depends == *libprotobuf* && $depends == *libhwy* && $depends != *dnn* ]] || fail "That is wrong."
   dpkg-deb --extract "${package[0]}" "$work/system"
   run_hosts deb -DCMAKE_PREFIX_PATH="$work/system/usr" -DNO_STATIC=ON
+}
+
+# Its objects are those of build/, so ccache has them.
+check_models() {
+  local lean=$root/build-lean programs=("$work/model/inference.pdmodel") shared=$root/../shared
+  [[ ! -e $shared ]] || programs+=("$shared"/models/ppocr_v3_det/*.pdmodel "$shared/programs/ppocr_v5_mobile_rec.json")
+  "$root/tools/build.sh" build-lean paddle-ops -DPADDLE_OPS_MODELS="$(IFS=';' && echo "${programs[*]}")"
+  "$lean/bin/paddle-ops" inspect "${programs[0]}" >/dev/null
+  for program in "${programs[@]:1}"; do
+    "$lean/bin/paddle-ops" bench "$program" x=1x3x64x64 --random_weights --runs=1 >/dev/null
+  done
+  if "$lean/bin/paddle-ops" ops svd &>/dev/null; then fail "The library has an operator that no model needs."; fi
+  strip -o "$work/lean.so" "$lean/lib/libpaddle_ops.so"
+  echo "libpaddle_ops.so for ${#programs[@]} models, stripped: $(stat -c %s "$work/lean.so") bytes"
 }
 
 # It builds the latest commit, not the working tree.
@@ -97,8 +111,8 @@ cp -r "$root/tests/package" "$work/source"
 cp "$root/examples/gap_op.cc" "$work/source"
 for check in "$@"; do
   case $check in
-    prefix | deb | fetch) "check_$check" ;;
+    prefix | deb | models | fetch) "check_$check" ;;
     protobuf=*) check_protobuf "${check#*=}" ;;
-    *) fail "usage: tools/check_package.sh [prefix] [deb] [fetch] [protobuf=PREFIX]" ;;
+    *) fail "usage: tools/check_package.sh [prefix] [deb] [models] [fetch] [protobuf=PREFIX]" ;;
   esac
 done

@@ -1,7 +1,6 @@
 #include "paddle_ops/framework/api/shape_trace.h"
 
 #include <algorithm>
-#include <any>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -30,6 +29,11 @@ Tensor Outline(const Tensor& tensor) {
 
 bool HasElements(const Tensor* tensor) {
   return tensor->numel() == 0 || tensor->raw_data() != nullptr;
+}
+
+bool IsNarrow(const Tensor* tensor) {
+  return SizeOf(tensor->dtype()) < sizeof(float) &&
+         tensor->dtype() != DType::kBool;
 }
 
 }  // namespace
@@ -110,10 +114,20 @@ class ShapeTrace::Walk {
       attr.read(value, static_cast<char*>(op.get()) + attr.field_offset);
     }
     std::vector<TensorMeta> metas(outputs.size());
-    InferContext context(inputs.data(), metas.data(), 1);
-    std::any plan;
-    bound.info->infer(op.get(), context, plan);
-    bool computes = !bound.info->has_side_effects;
+    const std::vector<StepKernel> kernels =
+        ListKernels(*bound.info, BackEndKind::kCpu);
+    KernelChoice choice;
+    try {
+      ChooseKernel(bound, op.get(), kernels, inputs.data(), metas.data(), 1,
+                   choice);
+    } catch (const Error& error) {
+      // The shapes are known by then, and the passes widen such inputs where
+      // there is no kernel.
+      if (error.code() != ErrorCode::kUnsupported ||
+          std::ranges::none_of(inputs, IsNarrow))
+        throw;
+    }
+    bool computes = choice.run != nullptr && !bound.info->has_side_effects;
     for (size_t i = 0; i < inputs.size(); ++i)
       computes &= bound.inputs[i].meta_only || HasElements(inputs[i]);
     for (size_t i = 0; i < outputs.size(); ++i) {
@@ -121,27 +135,18 @@ class ShapeTrace::Walk {
           !bound.outputs[i].dynamic && metas[i].numel() <= kMostShapeElements;
       if (!bound.outputs[i].dynamic) outputs[i].Borrow(metas[i], nullptr);
     }
-    if (computes) Compute(bound, op.get(), inputs, outputs);
+    if (computes) Compute(op.get(), choice, inputs, outputs);
   }
 
-  void Compute(const BoundOp& bound, const void* op,
+  void Compute(const void* op, const KernelChoice& choice,
                const std::vector<const Tensor*>& inputs,
                std::vector<Tensor>& outputs) {
-    const std::vector<StepKernel> kernels =
-        ListKernels(*bound.info, BackEndKind::kCpu);
-    std::vector<TensorMeta> metas(outputs.size());
-    KernelChoice choice;
-    try {
-      ChooseKernel(bound, op, kernels, inputs.data(), metas.data(), 1, choice);
-    } catch (const Error&) {
-      // The passes widen a dtype that has no kernel, so that is no failure.
-      return;
-    }
     std::vector<Tensor*> results;
-    for (size_t i = 0; i < outputs.size(); ++i) {
-      outputs[i] = Tensor(metas[i].dtype(), metas[i].shape());
-      outputs[i].set_lod(metas[i].lod());
-      results.push_back(&outputs[i]);
+    for (Tensor& output : outputs) {
+      const TensorMeta meta = output;
+      output = Tensor(meta.dtype(), meta.shape());
+      output.set_lod(meta.lod());
+      results.push_back(&output);
     }
     const Logger logger;
     KernelResources resources{device_.get(), &pool_, &logger};
@@ -207,10 +212,12 @@ Error ShapeTrace::Explain(const LocatedError& error,
   }
   const size_t target = op - ops_.begin();
   const Walk walk(*this, target, values);
-  if (walk.target_failure && error.code() == ErrorCode::kInvalidArgument &&
-      walk.target_failure->code() == error.code())
-    return {error.code(), walk.target_failure->what() +
-                              SuggestSizes(target, std::move(values))};
+  if (const Walk::Failure& failure = walk.target_failure;
+      failure && failure->code() == error.code()) {
+    if (error.code() != ErrorCode::kInvalidArgument) return *failure;
+    return {error.code(),
+            failure->what() + SuggestSizes(target, std::move(values))};
+  }
   if (is_unchanged) return error;
   // In a loop, the walk knows only the shapes of the first iteration.
   return LocatedError(

@@ -22,19 +22,20 @@ struct BoxClip {
             "the last dim of Input must hold whole boxes");
     c.Set(out, c[input]);
   }
+  template <class T>
   void Run(KernelContext& c) const {
     const Ints offsets = ImageOffsets(c, input, {});
     Require(c[image_info].shape() == Shape{std::ssize(offsets) - 1, 3},
             "ImInfo must have a height, a width and a scale for each image");
     const int64_t row = c[input].shape().Product(1, c[input].rank());
     for (size_t image = 0; image + 1 < offsets.size(); ++image) {
-      const float* info = c.Read<float>(image_info) + 3 * image;
+      const T* info = c.Read<T>(image_info) + 3 * image;
       for (int64_t at = offsets[image] * row; at < offsets[image + 1] * row;
            at += 4) {
-        BoxOf<float>::At(c.Read<float>(input) + at)
+        BoxOf<T>::At(c.Read<T>(input) + at)
             .Clipped(std::round(info[1] / info[2]) - 1,
                      std::round(info[0] / info[2]) - 1)
-            .Store(c.Write<float>(out) + at);
+            .Store(c.Write<T>(out) + at);
       }
     }
   }
@@ -45,7 +46,7 @@ struct BoxClip {
 void RegisterBoxClip(OpRegistry& r) {
   r.Add(OpDef<BoxClip>("box_clip",
                        "Clips boxes to their image at its original size.")
-            .SharedKernel(DType::kFloat32));
+            .Kernels(kFloats));
 }
 
 }  // namespace paddle_ops

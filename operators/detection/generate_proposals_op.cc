@@ -55,66 +55,65 @@ struct GenerateProposals {
                 c[image_info].dim(1) >= (is_v2 ? 2 : 3),
             "each image needs its height, its width and, in ImInfo, its scale");
   }
-  Candidates<float> Propose(KernelContext& c, int64_t image) const {
+  template <class T>
+  Candidates<T> Propose(KernelContext& c, int64_t image) const {
     const int64_t per_cell = c[scores].dim(1);
     const int64_t cells = c[scores].dim(2) * c[scores].dim(3);
-    const float* info =
-        c.Read<float>(image_info) + image * c[image_info].dim(1);
-    const float* values = c.Read<float>(scores) + image * per_cell * cells;
-    const float extra = pixel_offset ? 1 : 0;
-    Candidates<float> best;
+    const T* info = c.Read<T>(image_info) + image * c[image_info].dim(1);
+    const T* values = c.Read<T>(scores) + image * per_cell * cells;
+    const T extra = pixel_offset ? 1 : 0;
+    Candidates<T> best;
     for (int64_t i = 0; i < cells * per_cell; ++i)
       best.push_back({{}, values[i % per_cell * cells + i / per_cell], i});
     KeepBest(best, pre_nms_top_n > 0 ? pre_nms_top_n : -1);
-    for (Candidate<float>& candidate : best) {
+    for (Candidate<T>& candidate : best) {
       const int64_t i = candidate.index;
-      std::array<float, 4> delta{};
+      std::array<T, 4> delta{};
       for (int k = 0; k < 4; ++k) {
         delta[k] =
-            c.Read<float>(variances)[4 * i + k] *
-            c.Read<float>(
+            c.Read<T>(variances)[4 * i + k] *
+            c.Read<T>(
                 deltas)[((image * per_cell + i % per_cell) * 4 + k) * cells +
                         i / per_cell];
-        if (k >= 2) delta[k] = std::min(delta[k], std::log(1000.0F / 16));
+        if (k >= 2) delta[k] = std::min(delta[k], std::log(T{1000} / 16));
       }
-      candidate.box = BoxOf<float>::At(c.Read<float>(anchors) + 4 * i)
+      candidate.box = BoxOf<T>::At(c.Read<T>(anchors) + 4 * i)
                           .Decoded(delta, extra)
                           .Clipped(info[1] - extra, info[0] - extra);
     }
-    std::erase_if(best, [&](const Candidate<float>& candidate) {
-      const float side =
-          std::min(candidate.box.width(0), candidate.box.height(0)) /
-              (is_v2 ? 1 : info[2]) +
-          extra;
+    std::erase_if(best, [&](const Candidate<T>& candidate) {
+      const T side = std::min(candidate.box.width(0), candidate.box.height(0)) /
+                         (is_v2 ? 1 : info[2]) +
+                     extra;
       return !(side >= std::max(min_size, 1.0F));
     });
     // An image always has a proposal, if only an empty one.
     if (best.empty()) return {{}};
-    const auto overlap = [&](const Candidate<float>& a,
-                             const Candidate<float>& b) {
+    const auto overlap = [&](const Candidate<T>& a, const Candidate<T>& b) {
       return IntersectionOverUnion(a.box, b.box, extra);
     };
     return nms_thresh > 0
-               ? Suppress(best, nms_thresh, eta,
-                          post_nms_top_n > 0 ? post_nms_top_n : -1, overlap)
+               ? Suppress<T>(best, nms_thresh, eta,
+                             post_nms_top_n > 0 ? post_nms_top_n : -1, overlap)
                : best;
   }
+  template <class T>
   void Run(KernelContext& c) const {
-    Candidates<float> all;
+    Candidates<T> all;
     Ints offsets = {0};
     for (int64_t image = 0; image < c[scores].dim(0); ++image) {
-      const Candidates<float> found = Propose(c, image);
+      const Candidates<T> found = Propose<T>(c, image);
       all.insert(all.end(), found.begin(), found.end());
       offsets.push_back(std::ssize(all));
     }
     WriteBoxes(c, rois, all, offsets);
     WriteCounts(c, counts, offsets);
-    TensorMeta meta(DType::kFloat32, {std::ssize(all), 1});
+    TensorMeta meta(kDTypeOf<T>, {std::ssize(all), 1});
     meta.ShareLod(c[rois]);
     c.Resize(probabilities, meta);
     std::transform(
-        all.begin(), all.end(), c.Write<float>(probabilities),
-        [](const Candidate<float>& candidate) { return candidate.score; });
+        all.begin(), all.end(), c.Write<T>(probabilities),
+        [](const Candidate<T>& candidate) { return candidate.score; });
   }
 };
 
@@ -126,7 +125,7 @@ void RegisterGenerateProposals(OpRegistry& r) {
               is_v2 ? "generate_proposals_v2" : "generate_proposals",
               "The best decoded anchors of each image, after suppression.",
               {.is_v2 = is_v2})
-              .SharedKernel(DType::kFloat32));
+              .Kernels(kFloats));
   }
 
   r.Add(PirForm{

@@ -65,7 +65,7 @@ void RegisterRoiPool(OpRegistry& r) {
   r.Add(OpDef<RoiPool>("roi_pool",
                        "The maximum in each bin of each box. A bin outside the "
                        "image gives 0.")
-            .Kernels(kFloats));
+            .Kernels(Types<int32_t, float, double>()));
 
   r.Add(PirForm{.name = "roi_pool",
                 .operands = {"X", "ROIs", "RoisNum"},

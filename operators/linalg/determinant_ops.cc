@@ -29,20 +29,23 @@ struct Determinant {
     c.Set(out, c[x].dtype(), shape);
     return count;
   }
-  void Run(KernelContext& c, int64_t count) const {
+  template <class S>
+  void Compute(KernelContext& c, int64_t count) const {
     for (int64_t i = 0; i < count; ++i) {
-      const Eigen::PartialPivLU<Matrix> lu(MatrixAt(c, x, i));
-      auto sign = static_cast<double>(lu.permutationP().determinant());
-      double product = sign;
+      const Eigen::PartialPivLU<MatrixOf<S>> lu(MatrixAt<S>(c, x, i));
+      S sign = static_cast<double>(lu.permutationP().determinant());
+      S product = sign;
       double log = 0;
       for (int64_t k = 0; k < lu.rows(); ++k) {
-        const double pivot = lu.matrixLU()(k, k);
+        const S pivot = lu.matrixLU()(k, k);
         product *= pivot;
-        sign *= pivot == 0 ? 0 : pivot / std::abs(pivot);
+        sign *= pivot == 0.0 ? S{0} : pivot / std::abs(pivot);
         log += std::log(std::abs(pivot));
       }
-      PutMatrix(c, out, i, Matrix::Constant(1, 1, takes_log ? sign : product));
-      if (takes_log) PutMatrix(c, out, count + i, Matrix::Constant(1, 1, log));
+      PutMatrix<S>(c, out, i,
+                   MatrixOf<S>::Constant(1, 1, takes_log ? sign : product));
+      if (takes_log)
+        PutMatrix<S>(c, out, count + i, MatrixOf<S>::Constant(1, 1, log));
     }
   }
 };
@@ -50,13 +53,12 @@ struct Determinant {
 }  // namespace
 
 void RegisterDeterminant(OpRegistry& r) {
-  r.Add(OpDef<Determinant>("determinant", "The determinant of each matrix.")
-            .SharedKernel(kFloats));
-  r.Add(OpDef<Determinant>("slogdeterminant",
-                           "The signs of the determinants, stacked on the "
-                           "logarithms of their magnitudes.",
-                           {.takes_log = true})
-            .SharedKernel(kFloats));
+  r.Add(
+      MatrixOp<Determinant>("determinant", "The determinant of each matrix."));
+  r.Add(MatrixOp<Determinant>("slogdeterminant",
+                              "The signs of the determinants, stacked on the "
+                              "logarithms of their magnitudes.",
+                              {.takes_log = true}));
 
   r.Add(PirForm{.name = "det", .type = "determinant", .operands = {"Input"}});
   r.Add(PirForm{

@@ -9,6 +9,8 @@
 namespace paddle_ops {
 namespace {
 
+using ComplexMatrix = MatrixOf<Complex128>;
+
 struct EigenPairs {
   bool is_hermitian = false;
   Input x;
@@ -37,8 +39,8 @@ struct EigenPairs {
   template <class Solver>
   void Put(KernelContext& c, int64_t index, const Solver& solver) const {
     Require(solver.info() == Eigen::Success, "the eigenvalues do not converge");
-    PutComplexMatrix(c, values, index,
-                     solver.eigenvalues().template cast<Complex128>());
+    PutMatrix<Complex128>(c, values, index,
+                          solver.eigenvalues().template cast<Complex128>());
     if (!vectors) return;
     ComplexMatrix basis = solver.eigenvectors();
     for (auto column : basis.colwise()) {
@@ -47,12 +49,12 @@ struct EigenPairs {
       if (const Complex128 pivot = column[real_row]; pivot.imag() != 0)
         column *= std::conj(pivot) / std::abs(pivot);
     }
-    PutComplexMatrix(c, vectors, index, basis);
+    PutMatrix<Complex128>(c, vectors, index, basis);
   }
   void Run(KernelContext& c, int64_t count) const {
     const bool wanted = static_cast<bool>(vectors);
     for (int64_t i = 0; i < count; ++i) {
-      ComplexMatrix matrix = ComplexMatrixAt(c, x, i);
+      ComplexMatrix matrix = MatrixAt<Complex128>(c, x, i);
       if (reads_upper) matrix = matrix.adjoint().eval();
       if (is_hermitian) matrix.triangularView<Eigen::StrictlyUpper>().setZero();
       Require(matrix.allFinite(), "a matrix holds a NaN or an infinity");

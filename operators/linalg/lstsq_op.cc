@@ -59,7 +59,8 @@ struct LeastSquares {
     for (int64_t i = 0; i < batch.NumElements(); ++i) {
       const Matrix left = MatrixAt(c, a, i);
       const Matrix sides = MatrixAt(c, b, i);
-      Svd svd = Decompose(left, Eigen::ComputeThinU | Eigen::ComputeThinV);
+      Svd<double> svd =
+          Decompose(left, Eigen::ComputeThinU | Eigen::ComputeThinV);
       if (driver != Driver::kGels && rcond >= 0) svd.setThreshold(rcond);
       const Matrix found = svd.solve(sides);
       PutMatrix(c, solution, i, found);

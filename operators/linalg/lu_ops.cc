@@ -5,10 +5,16 @@
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/linalg/matrices.h"
+#include "paddle_ops/operators/linalg/systems.h"
 #include "paddle_ops/operators/tensor/indices.h"
 
 namespace paddle_ops {
 namespace {
+
+// LAPACK chooses a complex pivot by this, and not by its magnitude.
+double Weight(Complex128 value) {
+  return std::abs(value.real()) + std::abs(value.imag());
+}
 
 struct LuFactors {
   Input x;
@@ -35,20 +41,21 @@ struct LuFactors {
     return batch.NumElements();
   }
   // Eigen's pivoted LU takes only square matrices, and keeps no list of swaps.
-  void Run(KernelContext& c, int64_t count) const {
+  template <class S>
+  void Compute(KernelContext& c, int64_t count) const {
     auto* swaps = c.Write<int32_t>(pivots);
     for (int64_t i = 0; i < count; ++i) {
-      Matrix m = MatrixAt(c, x, i);
+      MatrixOf<S> m = MatrixAt<S>(c, x, i);
       int32_t& first_zero = c.Write<int32_t>(infos)[i] = 0;
       for (int64_t k = 0; k < c[pivots].dim(-1); ++k) {
         ThrowIfStopping();
         int64_t best = k;
         for (int64_t row = k + 1; row < m.rows(); ++row) {
-          if (std::abs(m(row, k)) > std::abs(m(best, k))) best = row;
+          if (Weight(m(row, k)) > Weight(m(best, k))) best = row;
         }
         *swaps++ = static_cast<int32_t>(best + 1);
         m.row(k).swap(m.row(best));
-        if (m(k, k) == 0) {
+        if (m(k, k) == 0.0) {
           if (first_zero == 0) first_zero = static_cast<int32_t>(k + 1);
           continue;
         }
@@ -57,14 +64,15 @@ struct LuFactors {
         for (int64_t j = k + 1; j < m.cols(); ++j)
           m.col(j).tail(below) -= m(k, j) * m.col(k).tail(below);
       }
-      PutMatrix(c, out, i, m);
+      PutMatrix<S>(c, out, i, m);
     }
   }
 };
 
 // The P for which P L U is the matrix whose rows were swapped so.
-Matrix PermutationOf(std::span<const int64_t> swaps, int64_t rows) {
-  Matrix order = Matrix::Identity(rows, rows);
+template <class S>
+MatrixOf<S> PermutationOf(std::span<const int64_t> swaps, int64_t rows) {
+  MatrixOf<S> order = MatrixOf<S>::Identity(rows, rows);
   for (int64_t k = 0; k < std::ssize(swaps); ++k) {
     Require(swaps[k] >= 1 && swaps[k] <= rows, "pivot ", swaps[k],
             " is not a row");
@@ -107,20 +115,23 @@ struct LuUnpack {
     set(upper, gives_triangles, least, c[x].dim(-1));
     return batch.NumElements();
   }
-  void Run(KernelContext& c, int64_t count) const {
+  template <class S>
+  void Compute(KernelContext& c, int64_t count) const {
     const IndexList swaps = ReadIndices(c, pivots);
     const int64_t least = c[pivots].dim(-1);
     for (int64_t i = 0; i < count; ++i) {
-      const Matrix m = MatrixAt(c, x, i);
+      const MatrixOf<S> m = MatrixAt<S>(c, x, i);
       if (gives_triangles) {
-        PutMatrix(c, lower, i,
-                  m.leftCols(least).triangularView<Eigen::UnitLower>());
-        PutMatrix(c, upper, i, m.topRows(least).triangularView<Eigen::Upper>());
+        PutMatrix<S>(
+            c, lower, i,
+            m.leftCols(least).template triangularView<Eigen::UnitLower>());
+        PutMatrix<S>(c, upper, i,
+                     m.topRows(least).template triangularView<Eigen::Upper>());
       }
       if (!permutation || !gives_permutation) continue;
-      PutMatrix(
-          c, permutation, i,
-          PermutationOf(std::span(swaps).subspan(i * least, least), m.rows()));
+      PutMatrix<S>(c, permutation, i,
+                   PermutationOf<S>(std::span(swaps).subspan(i * least, least),
+                                    m.rows()));
     }
   }
 };
@@ -151,25 +162,30 @@ struct LuSolve {
     c.Set(out, c[sides]);
     return c[sides].numel() > 0 ? batch.NumElements() : 0;
   }
-  void Run(KernelContext& c, int64_t count) const {
+  template <class S>
+  void Compute(KernelContext& c, int64_t count) const {
     const IndexList swaps = ReadIndices(c, pivots);
     const int64_t size = c[factors].dim(-1);
     for (int64_t i = 0; i < count; ++i) {
-      const Matrix order =
-          PermutationOf(std::span(swaps).subspan(i * size, size), size);
-      Matrix lu = MatrixAt(c, factors, i);
-      Matrix found = MatrixAt(c, sides, i);
+      const MatrixOf<S> order =
+          PermutationOf<S>(std::span(swaps).subspan(i * size, size), size);
+      const MatrixOf<S> lu = MatrixAt<S>(c, factors, i);
+      MatrixOf<S> unit = lu;
+      unit.diagonal().setOnes();
+      MatrixOf<S> found = MatrixAt<S>(c, sides, i);
       if (side == Side::kPlain) {
-        found = order.transpose() * found;
-        lu.triangularView<Eigen::UnitLower>().solveInPlace(found);
-        lu.triangularView<Eigen::Upper>().solveInPlace(found);
+        found = SolveTriangle<S>(
+            lu, true, SolveTriangle<S>(unit, false, order.transpose() * found));
       } else {
-        lu.transposeInPlace();
-        lu.triangularView<Eigen::Lower>().solveInPlace(found);
-        lu.triangularView<Eigen::UnitUpper>().solveInPlace(found);
-        found = order * found;
+        const auto turn = [&](const MatrixOf<S>& m) {
+          return side == Side::kAdjoint ? MatrixOf<S>(m.adjoint())
+                                        : MatrixOf<S>(m.transpose());
+        };
+        found =
+            order * SolveTriangle<S>(turn(unit), true,
+                                     SolveTriangle<S>(turn(lu), false, found));
       }
-      PutMatrix(c, out, i, found);
+      PutMatrix<S>(c, out, i, found);
     }
   }
 };
@@ -177,19 +193,17 @@ struct LuSolve {
 }  // namespace
 
 void RegisterLu(OpRegistry& r) {
-  r.Add(OpDef<LuFactors>("lu",
-                         "Both LU factors of each matrix in one, the rows that "
-                         "were swapped, from 1, and the first pivot that is 0.")
-            .SharedKernel(kFloats));
+  r.Add(MatrixOp<LuFactors>(
+      "lu",
+      "Both LU factors of each matrix in one, the rows that "
+      "were swapped, from 1, and the first pivot that is 0."));
+  r.Add(MatrixOp<LuUnpack>(
+      "lu_unpack",
+      "The permutation and the two triangles that lu's results stand for."));
   r.Add(
-      OpDef<LuUnpack>(
-          "lu_unpack",
-          "The permutation and the two triangles that lu's results stand for.")
-          .SharedKernel(kFloats));
-  r.Add(OpDef<LuSolve>("lu_solve",
-                       "The out for which A out is b, where lu and pivots are "
-                       "the factors of A.")
-            .SharedKernel(kFloats));
+      MatrixOp<LuSolve>("lu_solve",
+                        "The out for which A out is b, where lu and pivots are "
+                        "the factors of A."));
 
   r.Add(PirForm{.name = "lu_solve",
                 .operands = {"b", "lu", "pivots"},

@@ -1,5 +1,5 @@
-// Batches of matrices for Eigen. Every factorisation runs in float64, which
-// keeps one copy of each in the library.
+// Batches of matrices for Eigen. Every factorisation runs in float64 or
+// complex128, which saves the library the narrow copies.
 
 #ifndef PADDLE_OPS_OPERATORS_LINALG_MATRICES_H_
 #define PADDLE_OPS_OPERATORS_LINALG_MATRICES_H_
@@ -7,13 +7,16 @@
 #include <Eigen/Core>
 #include <cstdint>
 #include <initializer_list>
+#include <string_view>
+#include <type_traits>
 
 #include "paddle_ops/framework/op.h"
 
 namespace paddle_ops {
 
-using Matrix = Eigen::MatrixXd;
-using ComplexMatrix = Eigen::MatrixXcd;
+template <class S>
+using MatrixOf = Eigen::MatrixX<S>;
+using Matrix = MatrixOf<double>;
 
 // The dims before the last two. It throws unless there are those two.
 inline Shape MatrixBatch(const TensorMeta& tensor) {
@@ -31,17 +34,35 @@ inline Shape WithDims(Shape batch, std::initializer_list<int64_t> dims) {
   return batch;
 }
 
-// Matrix `index` of a float32 or float64 batch.
-Matrix MatrixAt(const KernelContext& c, Input input, int64_t index);
-// Writes `values` as part `index` of a float32 or float64 output, if that is
-// connected.
+// Matrix `index` of a batch. S is double, or Complex128, which a real batch can
+// also be read as.
+template <class S = double>
+MatrixOf<S> MatrixAt(const KernelContext& c, Input input, int64_t index);
+// Writes `values` as part `index` of an output, if that is connected. A real
+// output takes the real parts.
+template <class S = double>
 void PutMatrix(const KernelContext& c, Output output, int64_t index,
-               const Matrix& values);
-// The same for real or complex tensors. A real output takes the real parts.
-ComplexMatrix ComplexMatrixAt(const KernelContext& c, Input input,
-                              int64_t index);
-void PutComplexMatrix(const KernelContext& c, Output output, int64_t index,
-                      const ComplexMatrix& values);
+               const std::type_identity_t<MatrixOf<S>>& values);
+
+// Gives `Op` a Run() that calls its Compute<S>(), with the S that holds the
+// elements of its first input.
+template <class Op>
+struct OnMatrices : Op {
+  template <class Plan>
+  void Run(KernelContext& c, const Plan& plan) const {
+    if (IsComplex(c[Input{0}].dtype()))
+      return Op::template Compute<Complex128>(c, plan);
+    Op::template Compute<double>(c, plan);
+  }
+};
+
+template <class Op>
+OpDef<OnMatrices<Op>> MatrixOp(std::string_view type, std::string_view summary,
+                               Op prototype = {}) {
+  return OpDef<OnMatrices<Op>>(type, summary, {prototype})
+      .SharedKernel(kFloats)
+      .SharedKernel(kComplexes);
+}
 
 }  // namespace paddle_ops
 

@@ -1,8 +1,8 @@
-#include <Eigen/LU>
 #include <cstdint>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/linalg/matrices.h"
+#include "paddle_ops/operators/linalg/systems.h"
 
 namespace paddle_ops {
 namespace {
@@ -21,22 +21,20 @@ struct MatrixPower {
     c.Set(out, c[x]);
     return SquareBatch(c[x]).NumElements();
   }
-  void Run(KernelContext& c, int64_t count) const {
+  template <class S>
+  void Compute(KernelContext& c, int64_t count) const {
     for (int64_t i = 0; i < count; ++i) {
-      Matrix base = MatrixAt(c, x, i);
-      Matrix power = Matrix::Identity(base.rows(), base.cols());
+      MatrixOf<S> base = MatrixAt<S>(c, x, i);
+      MatrixOf<S> power = MatrixOf<S>::Identity(base.rows(), base.cols());
       if (n < 0) {
-        const Eigen::PartialPivLU<Matrix> lu(base);
-        Require((lu.matrixLU().diagonal().array() != 0).all(),
-                "the matrix is singular");
-        base = lu.solve(power);
+        base = SolveSystem<S>(base, power);
       }
       for (int left = n; left != 0; left /= 2) {
         ThrowIfStopping();
         if (left % 2 != 0) power = power * base;
         if (left / 2 != 0) base = base * base;
       }
-      PutMatrix(c, out, i, power);
+      PutMatrix<S>(c, out, i, power);
     }
   }
 };
@@ -44,10 +42,9 @@ struct MatrixPower {
 }  // namespace
 
 void RegisterMatrixPower(OpRegistry& r) {
-  r.Add(OpDef<MatrixPower>(
-            "matrix_power",
-            "Each matrix to the whole power n, which may be negative.")
-            .SharedKernel(kFloats));
+  r.Add(MatrixOp<MatrixPower>(
+      "matrix_power",
+      "Each matrix to the whole power n, which may be negative."));
 
   r.Add(PirForm{.name = "matrix_power"});
 }

@@ -32,17 +32,19 @@ struct QrFactors {
     c.Set(r, c[x].dtype(), WithDims(batch, {inner, c[x].dim(-1)}));
     return batch.NumElements();
   }
-  void Run(KernelContext& c, int64_t count) const {
+  template <class S>
+  void Compute(KernelContext& c, int64_t count) const {
     const int64_t inner = c[r].dim(-2);
     for (int64_t i = 0; i < count; ++i) {
-      const Eigen::HouseholderQR<Matrix> factors(MatrixAt(c, x, i));
-      PutMatrix(
-          c, r, i,
-          factors.matrixQR().topRows(inner).triangularView<Eigen::Upper>());
+      const Eigen::HouseholderQR<MatrixOf<S>> factors(MatrixAt<S>(c, x, i));
+      PutMatrix<S>(c, r, i,
+                   factors.matrixQR()
+                       .topRows(inner)
+                       .template triangularView<Eigen::Upper>());
       if (!q || extent == Extent::kOnlyR) continue;
-      Matrix basis = Matrix::Identity(factors.rows(), inner);
+      MatrixOf<S> basis = MatrixOf<S>::Identity(factors.rows(), inner);
       basis.applyOnTheLeft(factors.householderQ());
-      PutMatrix(c, q, i, basis);
+      PutMatrix<S>(c, q, i, basis);
     }
   }
 };
@@ -50,10 +52,8 @@ struct QrFactors {
 }  // namespace
 
 void RegisterQr(OpRegistry& r) {
-  r.Add(OpDef<QrFactors>(
-            "qr",
-            "The orthogonal and the upper triangular factor of each matrix.")
-            .SharedKernel(kFloats));
+  r.Add(MatrixOp<QrFactors>(
+      "qr", "The orthogonal and the upper triangular factor of each matrix."));
 
   r.Add(PirForm{.name = "qr", .results = {"Q", "R"}});
 }

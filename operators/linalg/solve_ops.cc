@@ -1,8 +1,8 @@
-#include <Eigen/LU>
 #include <cstdint>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/linalg/matrices.h"
+#include "paddle_ops/operators/linalg/systems.h"
 #include "paddle_ops/operators/tensor/broadcast.h"
 
 namespace paddle_ops {
@@ -50,38 +50,29 @@ struct Solve {
                   : WithDims(batch, {size, c[b].dim(-1)}));
     return BroadcastLoop(batch, left, right);
   }
-  Matrix SolveTriangle(Matrix triangle, bool is_upper, bool transposed,
-                       Matrix sides) const {
-    if (transposed) triangle.transposeInPlace();
-    if (unitriangular) triangle.diagonal().setOnes();
-    if (is_upper != transposed) {
-      triangle.triangularView<Eigen::Upper>().solveInPlace(sides);
-    } else {
-      triangle.triangularView<Eigen::Lower>().solveInPlace(sides);
-    }
-    return sides;
-  }
-  void Run(KernelContext& c, const compute::StridedLoop<3>& walk) const {
+  template <class S>
+  void Compute(KernelContext& c, const compute::StridedLoop<3>& walk) const {
     if (c[out].numel() == 0) return;
     const int64_t size = c[a].dim(-1);
     const bool vectors = given == Given::kMatrix && HasVectors(c[a], c[b]);
-    const auto all = vectors ? c.Values<double>(b) : CountedVector<double>();
+    const auto all = vectors ? c.Values<S>(b) : CountedVector<S>();
     walk.ForEach(0, walk.size(), [&](const auto& at) {
-      const Matrix left = MatrixAt(c, a, at[1]);
-      Matrix sides = vectors ? Matrix(Matrix::Map(&all[at[2] * size], size, 1))
-                             : MatrixAt(c, b, at[2]);
+      MatrixOf<S> left = MatrixAt<S>(c, a, at[1]);
+      MatrixOf<S> sides =
+          vectors ? MatrixOf<S>(MatrixOf<S>::Map(&all[at[2] * size], size, 1))
+                  : MatrixAt<S>(c, b, at[2]);
       if (given == Given::kMatrix) {
-        const Eigen::PartialPivLU<Matrix> lu(left);
-        Require((lu.matrixLU().diagonal().array() != 0).all(),
-                "the matrix is singular");
-        sides = lu.solve(sides).eval();
+        sides = SolveSystem<S>(left, sides);
       } else if (given == Given::kTriangle) {
-        sides = SolveTriangle(left, upper, transpose, sides);
+        if (transpose) left.transposeInPlace();
+        if (unitriangular) left.diagonal().setOnes();
+        sides = SolveTriangle<S>(left, upper != transpose, sides);
       } else {
-        sides = SolveTriangle(left, upper, !upper,
-                              SolveTriangle(left, upper, upper, sides));
+        if (upper) left.adjointInPlace();
+        sides = SolveTriangle<S>(left.adjoint(), true,
+                                 SolveTriangle<S>(left, false, sides));
       }
-      PutMatrix(c, out, at[0], sides);
+      PutMatrix<S>(c, out, at[0], sides);
     });
   }
 };
@@ -90,17 +81,14 @@ struct Solve {
 
 void RegisterSolve(OpRegistry& r) {
   using enum Solve::Given;
-  r.Add(OpDef<Solve>("solve",
-                     "The Out for which X Out is Y. A singular X is an error.")
-            .SharedKernel(kFloats));
-  r.Add(OpDef<Solve>("triangular_solve", "The same, for one triangle of X.",
-                     {.given = kTriangle})
-            .SharedKernel(kFloats));
-  r.Add(OpDef<Solve>(
-            "cholesky_solve",
-            "The Out for which A Out is X, where Y is A's Cholesky factor.",
-            {.given = kCholeskyFactor, .upper = false})
-            .SharedKernel(kFloats));
+  r.Add(MatrixOp<Solve>(
+      "solve", "The Out for which X Out is Y. A singular X is an error."));
+  r.Add(MatrixOp<Solve>("triangular_solve", "The same, for one triangle of X.",
+                        {.given = kTriangle}));
+  r.Add(MatrixOp<Solve>(
+      "cholesky_solve",
+      "The Out for which A Out is X, where Y is A's Cholesky factor.",
+      {.given = kCholeskyFactor, .upper = false}));
 
   for (const char* name : {"solve", "triangular_solve", "cholesky_solve"})
     r.Add(PirForm{.name = name, .operands = {"X", "Y"}});

@@ -7,12 +7,14 @@
 
 namespace paddle_ops {
 
-using Svd = Eigen::JacobiSVD<Matrix, Eigen::HouseholderQRPreconditioner>;
+template <class S>
+using Svd = Eigen::JacobiSVD<MatrixOf<S>, Eigen::HouseholderQRPreconditioner>;
 
-inline Svd Decompose(const Matrix& matrix, unsigned wanted = 0) {
+template <class S>
+Svd<S> Decompose(const MatrixOf<S>& matrix, unsigned wanted = 0) {
   Require(matrix.size() > 0 && matrix.allFinite(),
           "a matrix is empty, or holds a NaN or an infinity");
-  return Svd(matrix, wanted);
+  return Svd<S>(matrix, wanted);
 }
 
 }  // namespace paddle_ops

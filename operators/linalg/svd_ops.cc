@@ -31,24 +31,25 @@ struct SingularValues {
     const int64_t rows = c[x].dim(-2);
     const int64_t columns = c[x].dim(-1);
     const int64_t least = std::min(rows, columns);
-    c.Set(values, c[x].dtype(), WithDims(batch, {least}));
+    c.Set(values, RealOf(c[x].dtype()), WithDims(batch, {least}));
     c.Set(left, c[x].dtype(),
           WithDims(batch, {rows, full_matrices ? rows : least}));
     c.Set(right, c[x].dtype(),
           WithDims(batch, {full_matrices ? columns : least, columns}));
     return batch.NumElements();
   }
-  void Run(KernelContext& c, int64_t count) const {
+  template <class S>
+  void Compute(KernelContext& c, int64_t count) const {
     const unsigned wanted = !gives_vectors ? 0
                             : full_matrices
                                 ? Eigen::ComputeFullU | Eigen::ComputeFullV
                                 : Eigen::ComputeThinU | Eigen::ComputeThinV;
     for (int64_t i = 0; i < count; ++i) {
-      const Svd svd = Decompose(MatrixAt(c, x, i), wanted);
+      const Svd<S> svd = Decompose(MatrixAt<S>(c, x, i), wanted);
       PutMatrix(c, values, i, svd.singularValues());
       if (!gives_vectors) continue;
-      PutMatrix(c, left, i, svd.matrixU());
-      PutMatrix(c, right, i, svd.matrixV().transpose());
+      PutMatrix<S>(c, left, i, svd.matrixU());
+      PutMatrix<S>(c, right, i, svd.matrixV().adjoint());
     }
   }
 };
@@ -82,11 +83,12 @@ struct MatrixRank {
     c.Set(out, dtype, shape.rank() == 0 && !scalar ? Shape{1} : shape);
     return BroadcastLoop(shape, batch, given);
   }
-  void Run(KernelContext& c, const compute::StridedLoop<3>& walk) const {
+  template <class S>
+  void Compute(KernelContext& c, const compute::StridedLoop<3>& walk) const {
     const auto floors = tolerances
                             ? c.Values<double>(tolerances)
                             : CountedVector<double>{use_default_tol ? 0 : tol};
-    const double epsilon = c[x].dtype() == DType::kFloat32
+    const double epsilon = RealOf(c[x].dtype()) == DType::kFloat32
                                ? std::numeric_limits<float>::epsilon()
                                : std::numeric_limits<double>::epsilon();
     const double share = use_default_tol
@@ -94,10 +96,12 @@ struct MatrixRank {
                                              c[x].dim(-2), c[x].dim(-1)))
                              : 0;
     walk.ForEach(0, walk.size(), [&](const auto& at) {
-      const Matrix matrix = MatrixAt(c, x, at[1]);
+      const MatrixOf<S> matrix = MatrixAt<S>(c, x, at[1]);
       const Eigen::VectorXd values =
-          Decompose(hermitian ? Matrix(matrix.selfadjointView<Eigen::Lower>())
-                              : matrix)
+          Decompose(
+              hermitian
+                  ? MatrixOf<S>(matrix.template selfadjointView<Eigen::Lower>())
+                  : matrix)
               .singularValues();
       const int64_t rank =
           (values.array() > std::max(floors[at[2]], share * values[0])).count();
@@ -113,18 +117,15 @@ struct MatrixRank {
 }  // namespace
 
 void RegisterSvd(OpRegistry& r) {
-  r.Add(OpDef<SingularValues>(
-            "svd",
-            "The singular values of each matrix, largest first, and their "
-            "vectors. The signs of those may not be Paddle's.")
-            .SharedKernel(kFloats));
-  r.Add(OpDef<SingularValues>("svdvals", "The singular values alone.",
-                              {.gives_vectors = false})
-            .SharedKernel(kFloats));
-  r.Add(OpDef<MatrixRank>(
-            "matrix_rank",
-            "How many singular values of each matrix pass a tolerance.")
-            .SharedKernel(kFloats));
+  r.Add(MatrixOp<SingularValues>(
+      "svd",
+      "The singular values of each matrix, largest first, and their "
+      "vectors. The signs of those may not be Paddle's."));
+  r.Add(MatrixOp<SingularValues>("svdvals", "The singular values alone.",
+                                 {.gives_vectors = false}));
+  r.Add(MatrixOp<MatrixRank>(
+      "matrix_rank",
+      "How many singular values of each matrix pass a tolerance."));
 
   r.Add(PirForm{.name = "svd", .results = {"U", "S", "VH"}});
   r.Add(PirForm{.name = "svdvals", .results = {"S"}});

@@ -58,11 +58,12 @@ struct CumsumGrad : GradOf<Cumsum> {
 }  // namespace
 
 void RegisterCumsum(OpRegistry& r) {
-  AddWithGradient(
-      r,
-      OpDef<Cumsum>("cumsum", "Running sums along an axis.")
-          .Kernels(Types<int16_t, int32_t, int64_t, float, double>()),
-      CumsumGrad());
+  AddWithGradient(r,
+                  OpDef<Cumsum>("cumsum", "Running sums along an axis.")
+                      .Kernels(Types<uint8_t, int8_t, int16_t, int32_t, int64_t,
+                                     float, double>())
+                      .Kernels(kComplexes),
+                  CumsumGrad());
 
   r.Add(PirForm{.name = "cumsum", .operands = {"X", "axis"}});
 }

@@ -49,10 +49,11 @@ struct Dot {
 }  // namespace
 
 void RegisterDot(OpRegistry& r) {
-  AddWithGradient(
-      r,
-      OpDef<Dot>("dot", "Inner products along the last dim.").Kernels(kNumbers),
-      ProductGrad<Dot>());
+  AddWithGradient(r,
+                  OpDef<Dot>("dot", "Inner products along the last dim.")
+                      .Kernels(kNumbers)
+                      .Kernels(kComplexes),
+                  ProductGrad<Dot>());
 
   r.Add(PirForm{.name = "dot", .operands = {"X", "Y"}});
 }

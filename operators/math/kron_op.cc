@@ -53,7 +53,8 @@ struct Kron {
 
 void RegisterKron(OpRegistry& r) {
   r.Add(OpDef<Kron>("kron", "The Kronecker product.")
-            .Kernels(Types<int32_t, int64_t, Half, float, double>()));
+            .Kernels(Types<int32_t, int64_t, Half, float, double>())
+            .Kernels(kComplexes));
 
   r.Add(PirForm{.name = "kron", .operands = {"X", "Y"}});
 }

@@ -84,7 +84,7 @@ UnaryLoops IntegerLoops(std::string_view type) {
     return LoopsFor(Types<uint8_t, int8_t, int16_t, int32_t, int64_t>(),
                     F((x > 0 ? 1 : 0) - (x < 0 ? 1 : 0)));
   if (type == "round" || type == "floor" || type == "ceil" || type == "trunc")
-    return LoopsFor(kWideIntegers, F(x));
+    return LoopsFor(Types<uint8_t, int8_t, int16_t, int32_t, int64_t>(), F(x));
   return {};
 }
 
@@ -127,6 +127,21 @@ UnaryLoops ComplexLoops(std::string_view type) {
   C("sinh", std::sinh(x));
   C("cosh", std::cosh(x));
   C("tanh", std::tanh(x));
+  C("sigmoid", 1.0 / (1.0 + std::exp(-x)));
+  C("silu", x / (1.0 + std::exp(-x)));
+  C("logsigmoid", x.real() < 0 ? x - std::log(1.0 + std::exp(x))
+                               : -std::log(1.0 + std::exp(-x)));
+  C("softplus",
+    a.As(0, 0.0) * x.real() > a.As(1, 0.0)
+        ? x
+        : std::log(1.0 + std::exp(a.As(0, 0.0) * x)) / a.As(0, 0.0));
+  C("softsign", x / (1 + std::abs(x)));
+  // The real part decides whether it is clipped.
+  C("hard_swish",
+    x / a.As(2, 0.0) *
+        (x.real() + a.As(0, 0.0) < 0              ? 0
+         : x.real() + a.As(0, 0.0) > a.As(1, 0.0) ? a.As(1, 0.0)
+                                                  : x + a.As(0, 0.0)));
   C("stanh", a.As(1, 0.0) * std::tanh(a.As(0, 0.0) * x));
   C("round", Complex128(RoundPart(x.real(), a), RoundPart(x.imag(), a)));
   C("asin", std::asin(x));

@@ -47,7 +47,8 @@ void RegisterFold(OpRegistry& r) {
   r.Add(OpDef<Fold>("fold",
                     "Adds each column into its window. paddings are top, left, "
                     "bottom, right.")
-            .Kernels(kFloats));
+            .Kernels(kFloats)
+            .Kernels(kComplexes));
 
   r.Add(PirForm{.name = "fold", .results = {"Y"}});
 }

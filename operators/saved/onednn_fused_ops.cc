@@ -16,6 +16,9 @@ namespace {
 std::vector<OpDesc> ExpandConv(const OpDesc& fused, const char* type) {
   PlainSteps steps(fused, type, "Output");
   const auto format = fused.Attr<std::string>("data_format", "NCHW");
+  // PIR keeps the shape that the bias was added in.
+  if (!fused.Input("Bias").empty())
+    steps.Prepare("Bias", {"reshape2", {}, {}, {{"shape", Ints{-1}}}});
   steps.Add("Bias", format.ends_with('C') ? -1 : 1);
   // Without the attribute, binding refuses the slot.
   if (!fused.Input("ResidualData").empty() &&

@@ -64,7 +64,8 @@ void RegisterDiag(OpRegistry& r) {
   r.Add(OpDef<Diag>("diag_v2",
                     "A diagonal of the matrix X, or a matrix of padding_value "
                     "with the vector X on a diagonal.")
-            .Kernels(Types<int32_t, int64_t, Half, float, double>()));
+            .Kernels(Types<int32_t, int64_t, Half, float, double>())
+            .Kernels(kComplexes));
 
   r.Add(PirForm{.name = "diag", .type = "diag_v2"});
 }

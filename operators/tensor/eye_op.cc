@@ -24,7 +24,7 @@ struct Eye {
   }
   template <class T>
   void Run(KernelContext& c) const {
-    FillWith(c, out, {});
+    std::fill_n(c.Write<T>(out), c[out].numel(), T{0});
     const int64_t width = c[out].dim(1);
     for (int64_t i = 0; i < std::min(rows, width); ++i)
       c.Write<T>(out)[i * width + i] = 1;
@@ -34,7 +34,9 @@ struct Eye {
 }  // namespace
 
 void RegisterEye(OpRegistry& r) {
-  r.Add(OpDef<Eye>("eye", "An identity matrix.").Kernels(kNumbers));
+  r.Add(OpDef<Eye>("eye", "An identity matrix.")
+            .Kernels(kNumbers)
+            .Kernels(kComplexes));
 
   r.Add(PirForm{.name = "eye", .operands = {"num_rows", "num_columns"}});
 }

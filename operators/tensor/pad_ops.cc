@@ -107,18 +107,21 @@ void RegisterPad(OpRegistry& r) {
   AddWithGradient(
       r,
       OpDef<Pad>("pad", "Pads each axis, before and after, with a constant.")
-          .Kernels(kEveryType),
+          .Kernels(kEveryType)
+          .Kernels(kComplexes),
       Unpad());
   AddWithGradient(r,
                   OpDef<Pad>("pad2d", "Pads the top, bottom, left and right.",
                              {.spatial_rank = 2})
-                      .Kernels(kEveryType),
+                      .Kernels(kEveryType)
+                      .Kernels(kComplexes),
                   PadGrad(Pad{.spatial_rank = 2}));
   AddWithGradient(
       r,
       OpDef<Pad>("pad3d", "Pads the left, right, top, bottom, front and back.",
                  {.spatial_rank = 3})
-          .Kernels(kEveryType),
+          .Kernels(kEveryType)
+          .Kernels(kComplexes),
       PadGrad(Pad{.spatial_rank = 3}));
 
   r.Add(PirForm{.name = "pad", .operands = {"X", "pad_value"}});

@@ -82,10 +82,11 @@ struct PutAlongAxis {
 }  // namespace
 
 void RegisterPutAlongAxis(OpRegistry& r) {
-  r.Add(OpDef<PutAlongAxis>("put_along_axis",
-                            "Input with the elements at Index along an axis "
-                            "replaced by, or combined with, Value.")
-            .Kernels(Types<uint8_t, int32_t, int64_t, float, double>()));
+  r.Add(
+      OpDef<PutAlongAxis>("put_along_axis",
+                          "Input with the elements at Index along an axis "
+                          "replaced by, or combined with, Value.")
+          .Kernels(Types<uint8_t, int16_t, int32_t, int64_t, float, double>()));
 
   r.Add(PirForm{.name = "put_along_axis",
                 .operands = {"Input", "Index", "Value"},

@@ -88,6 +88,7 @@ void RegisterShuffle(OpRegistry& r) {
   r.Add(PirForm{.name = "pixel_shuffle"});
   r.Add(PirForm{.name = "pixel_unshuffle"});
   r.Add(PirForm{.name = "channel_shuffle"});
+  r.Add(PirForm{.name = "shuffle_channel"});
 }
 
 }  // namespace paddle_ops

@@ -44,7 +44,8 @@ void RegisterTrilTriu(OpRegistry& r) {
       r,
       OpDef<Triangle>("tril_triu",
                       "Keeps the lower or upper triangle of each matrix.")
-          .Kernels(kEveryType),
+          .Kernels(kEveryType)
+          .Kernels(kComplexes),
       Triangle{.slots = kGradientSlots});
 
   r.Add(

@@ -42,6 +42,7 @@ constexpr const char* kConv = "Input=x Filter=w Bias=b";
 
 TEST(SavedFusions, AConvolutionAddsItsTermsAndThenActivates) {
   Expect(Op("fused_conv2d", kConv, "Output=y"), {3, -3});
+  Expect(Op("fused_conv2d", "Input=x Filter=w Bias=w", "Output=y"), {4, -2});
   Expect(Op("fused_conv3d", "Input=x Filter=w3 Bias=b", "Output=y"), {3, -3},
          {1, 1, 1, 1, 2});
   Expect(Op("conv2d_transpose_bias", kConv, "Output=y"), {3, -3});

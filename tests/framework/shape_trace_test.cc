@@ -86,6 +86,15 @@ TEST(ShapeTrace, LeavesAnErrorInTheDataItsCause) {
                              testing::EndsWith("output 'rows'")));
 }
 
+TEST(ShapeTrace, NamesTheOperatorThatLacksAKernel) {
+  const Model model = WithPorts(MainBlock({Op("mul", "X=x Y=w", "Out=product"),
+                                           Op("relu", "X=product", "Out=y")}),
+                                "x", "y", {{"w", Zeros({2, 2})}});
+  const Tensor x(DType::kBool, {3, 2});
+  EXPECT_THAT(ErrorOf(model, x), HasSubstr("operator 0 (mul)"));
+  EXPECT_EQ(ErrorOf(model, x), ErrorOf(model, x, false));
+}
+
 TEST(ShapeTrace, EntersOnlyTheBranchThatFailed) {
   Model model = Pyramid();
   Program program =

@@ -73,6 +73,20 @@ TEST(Pir, AWriteShowsThroughDetach) {
   }
 }
 
+TEST(Pir, RunsTheDialectThatPaddlesPassesSave) {
+  const std::string activation =
+      R"(,"A":[{"N":"fuse_activation","AT":{"#":"0.a_str","D":"relu"}}])";
+  EXPECT_THAT(LastResult({PirOp("onednn_op.add", {1, 1}, 2),
+                          PirOp("onednn_op.fused_elementwise_add", {1, 2}, 3,
+                                activation)}),
+              testing::ElementsAre(3, 0));
+  EXPECT_TRUE(Throws(
+      [&] {
+        LastResult({PirOp("onednn_op.add", {1, 1}, 2, activation)});
+      },
+      {"fuse_activation"}));
+}
+
 TEST(Pir, NoGradientPassesADetachThatIsWritten) {
   const std::string stops =
       R"(,"OA":[{"N":"stop_gradient","AT":{"#":"0.a_array",)"

@@ -173,5 +173,30 @@ TEST(Complex, TestsAndRoundingSeeBothParts) {
       Complexes({1}, {{3, -1}})));
 }
 
+TEST(Complex, FactorsMultiplyBack) {
+  const Tensor x = Complexes({2, 2}, {{1, 2}, {3, 0}, {0, -4}, {2, 2}});
+  const auto product = [](const char* slots, const char* out = "Out=y") {
+    return Op("matmul_v2", slots, out);
+  };
+  const OpDesc lu = Op("lu", "X=x", "Out=both Pivots=pivots Infos=infos");
+  const std::vector<std::vector<OpDesc>> programs = {
+      {Op("qr", "X=x", "Q=q R=r"), product("X=q Y=r")},
+      {Op("svd", "X=x", "U=u S=s VH=vh"),
+       Op("cast", "X=s", "Out=c", {{"out_dtype", DType::kComplex64}}),
+       Op("elementwise_mul", "X=u Y=c", "Out=us"), product("X=us Y=vh")},
+      {lu, Op("lu_unpack", "X=both Pivots=pivots", "Pmat=p L=l U=u"),
+       product("X=p Y=l", "Out=pl"), product("X=pl Y=u")},
+      {lu, product("X=x Y=x", "Out=b"),
+       Op("lu_solve", "b=b lu=both pivots=pivots", "out=y", {{"trans", "N"}})},
+      {Op("inverse", "Input=x", "Output=i"),
+       Op("matrix_power", "X=i", "Out=y", {{"n", -1}})},
+      {Op("tril_triu", "X=x", "Out=l"), product("X=l Y=x", "Out=b"),
+       Op("triangular_solve", "X=x Y=b", "Out=y", {{"upper", false}})}};
+  for (const std::vector<OpDesc>& ops : programs)
+    EXPECT_TRUE(IsNear(Evaluate(ops, x), x)) << ops[0].type;
+  EXPECT_TRUE(IsNear(Evaluate({Op("determinant", "Input=x", "Out=y")}, x),
+                     Complexes({1}, {{-2, 18}})));
+}
+
 }  // namespace
 }  // namespace paddle_ops

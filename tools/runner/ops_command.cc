@@ -95,7 +95,8 @@ std::string Reference(const OpInfo& op, std::string_view heading = "## ") {
 
 constexpr std::string_view kHeading = R"(# Operators
 
-Generated from the registry; `paddle-ops ops NAME` prints one entry.
+Generated from the registry; `paddle-ops ops NAME` prints one entry. [Coverage](coverage.md#what-is-left)
+lists the functions of Paddle that are left, each with its reason.
 
 `[]` marks a list of variables and `?` an optional slot. An attribute shows its default, or its
 choices with the default first, and the input slots that replace it. An unknown input is an error, and

@@ -15,14 +15,14 @@ function(paddle_ops_append_model_operators list model)
                     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/proto INPUT_FILE "${model}"
                     OUTPUT_VARIABLE text ERROR_QUIET)
   endif()
-  string(REGEX MATCHALL "(type|\"#\") *: *[\"'][a-zA-Z0-9_.]+" names "${text}")
-  if(NOT names)
+  string(REGEX MATCHALL "(type|\"#\") *: *[\"'][a-zA-Z0-9_.]+" found "${text}")
+  if(NOT found)
     message(FATAL_ERROR "PADDLE_OPS_MODELS: '${model}' is not a Paddle program")
   endif()
   # PIR adds a dialect in front, and an underscore behind what works in place.
-  list(TRANSFORM names REPLACE "^.*[\"'.]" "")
-  list(TRANSFORM names REPLACE "_$" "")
-  set(${list} ${${list}} ${names} PARENT_SCOPE)
+  list(TRANSFORM found REPLACE "^.*[\"'.]" "")
+  list(TRANSFORM found REPLACE "_$" "")
+  set(${list} ${${list}} ${found} PARENT_SCOPE)
 endfunction()
 
 # Appends to `list` each quoted word of a source file that may be an operator's type.

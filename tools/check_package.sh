@@ -71,19 +71,25 @@ check_deb() {
   run_hosts deb -DCMAKE_PREFIX_PATH="$work/system/usr" -DNO_STATIC=ON
 }
 
-# Its objects are those of build/, so ccache has them.
-check_models() {
-  local lean=$root/build-lean programs=("$work/model/inference.pdmodel") shared=$root/../shared
+# Only one file and the link differ, so it borrows build/, and puts that back afterwards.
+check_models() (
+  programs=("$work/model/inference.pdmodel") shared=$root/../shared runner=$root/build/bin/paddle-ops
   [[ ! -e $shared ]] || programs+=("$shared"/models/ppocr_v3_det/*.pdmodel "$shared/programs/ppocr_v5_mobile_rec.json")
-  "$root/tools/build.sh" build-lean paddle-ops -DPADDLE_OPS_MODELS="$(IFS=';' && echo "${programs[*]}")"
-  "$lean/bin/paddle-ops" inspect "${programs[0]}" >/dev/null
+  build_for() {
+    cmake -B "$root/build" -S "$root" -DPADDLE_OPS_MODELS="$1" --log-level=WARNING >/dev/null
+    ninja -C "$root/build" --quiet paddle-ops
+  }
+  trap 'build_for ""' EXIT
+  build_for "$(IFS=';' && echo "${programs[*]}")"
+  [[ $("$runner" inspect "${programs[0]}" --json | tr -d ' \n') == *'"unsupported_ops":[]'* ]] ||
+    fail "The library lacks an operator of its model."
   for program in "${programs[@]:1}"; do
-    "$lean/bin/paddle-ops" bench "$program" x=1x3x64x64 --random_weights --runs=1 >/dev/null
+    "$runner" bench "$program" x=1x3x64x64 --random_weights --runs=1 >/dev/null
   done
-  if "$lean/bin/paddle-ops" ops svd &>/dev/null; then fail "The library has an operator that no model needs."; fi
-  strip -o "$work/lean.so" "$lean/lib/libpaddle_ops.so"
+  if "$runner" ops svd &>/dev/null; then fail "The library has an operator that no model needs."; fi
+  strip -o "$work/lean.so" "$root/build/lib/libpaddle_ops.so"
   echo "libpaddle_ops.so for ${#programs[@]} models, stripped: $(stat -c %s "$work/lean.so") bytes"
-}
+)
 
 # It builds the latest commit, not the working tree.
 check_fetch() {

@@ -85,33 +85,45 @@ def take_turn(worker: Worker, run_ms: float, figures: Figures) -> None:
     figures.memory_mb = reply["memory_mb"]
 
 
-def measure(
-    name: str, threads: int, runtimes: list[str], precisions: Precisions, turns: int
+def take_turns(
+    folder: Path, threads: int, runtimes: list[str], narrow: list[str], turns: int
 ) -> Row:
-    folder = MODELS / name
-    row = Row(name, json.loads((folder / "row.json").read_bytes())["kind"], threads, {})
-    is_quantised, variants = row.kind == "quantised", precisions.variants(row.kind)
+    """The outputs of the runtimes in `narrow` need only be near ours."""
+    row = Row(folder.name, json.loads((folder / "row.json").read_bytes())["kind"], threads, {})
     workers: dict[str, Worker] = {}
     runs_ms: dict[str, float] = {}
     try:
-        for runtime in [*runtimes, *variants, *([ORIGINAL] if is_quantised else [])]:
+        for runtime in runtimes:
             worker = workers[runtime] = Worker(runtime, folder, threads)
             try:
                 reply = worker.ask(2, output=str(folder / f"{runtime}.out.npy"))
-                is_narrow = is_quantised or runtime in variants
+                is_narrow = runtime in narrow
                 distance = check_agreement(folder, runtime, is_narrow) if runtime != ORIGINAL else 0
                 row.figures[runtime] = Figures([start_ms(reply)], distance)
                 runs_ms[runtime] = reply["times_ms"][1]
             except CannotRun as cause:
                 if runtime == OURS:
                     raise
-                print(f"No figure for {runtime} on {name}: {cause}", file=sys.stderr)
+                print(f"No figure for {runtime} on {row.name}: {cause}", file=sys.stderr)
         for _ in range(turns):
             for runtime, own in row.figures.items():
                 take_turn(workers[runtime], runs_ms[runtime], own)
     finally:
         for worker in workers.values():
             worker.close()
+    return row
+
+
+def measure(
+    name: str, threads: int, runtimes: list[str], precisions: Precisions, turns: int
+) -> Row:
+    folder = MODELS / name
+    kind = json.loads((folder / "row.json").read_bytes())["kind"]
+    variants = precisions.variants(kind)
+    runtimes = [*runtimes, *variants, *([ORIGINAL] if kind == "quantised" else [])]
+    row = take_turns(
+        folder, threads, runtimes, runtimes if kind == "quantised" else variants, turns
+    )
     # One start is a noisy figure, so the two that make the ratio start twice more.
     for runtime in 2 * [OURS, *filter(None, [row.best("start_ms")])]:
         worker = Worker(runtime, folder, threads)

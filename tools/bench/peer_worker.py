@@ -35,7 +35,7 @@ def load_openvino(openvino: Any, setup: Any, inputs: Arrays) -> Run:
 def load_paddle(inference: Any, setup: Any, _inputs: Arrays) -> Run:
     config = inference.Config(setup["program"], setup["parameters"])
     config.disable_glog_info()
-    config.enable_mkldnn()
+    (config.enable_mkldnn if setup["runtime"] == "Paddle" else config.disable_mkldnn)()
     if setup["kind"] == "quantised":
         config.enable_mkldnn_int8()
     # As PaddleOCR sets it; with no bound, every new size adds memory.
@@ -90,7 +90,7 @@ def main() -> None:
         print(json.dumps(precisions()), file=replies, flush=True)
         return
     setup = json.loads(sys.argv[1])
-    module_name, load = PEERS[setup["runtime"]]
+    module_name, load = PEERS[setup["runtime"].removesuffix(" without oneDNN")]
     module = importlib.import_module(module_name)
     run: Run | None = None
     baseline = 0.0

@@ -12,7 +12,7 @@ from case import Data, f, of
 from detection_transformer import DetectionTransformer
 from exports import Encoder, Export, VisionTransformer, tokens
 from programs import read_proto, results, slots
-from runtimes import SHARED, Inputs, Model, runner
+from runtimes import ROOT, SHARED, Inputs, Model, runner
 from text_pages import calibration_samples
 from weights import map_floats, seeded
 
@@ -25,6 +25,8 @@ ROWS: dict[str, Inputs] = {
     "ppocr_v5_mobile_det": {"x": f(1, 3, 640, 640)},
     "ppocr_v4_rec": {"x": f(1, 3, 48, 320)},
     "ppocr_v5_mobile_rec": {"x": f(1, 3, 48, 320)},
+    "ppocr_v6_small_det": {"x": f(1, 3, 640, 640)},
+    "ppocr_v6_small_rec": {"x": f(1, 3, 48, 320)},
     "resnet50": {"inputs": f(1, 3, 224, 224)},
     "picodet_s": {"image": f(1, 3, 320, 320), "scale_factor": of([[1, 1]])},
     "slanet": {"x": f(1, 3, 488, 488)},
@@ -82,6 +84,10 @@ def make(name: str, inputs: Inputs, folder: Path) -> Model:
         return Export(network, [*dims], [inputs["x"]]).save(folder / "model")
     if name == "rt_detr_r18_architecture":
         return Export(DetectionTransformer, [1, 3, 640, 640], [inputs["x"]]).save(folder / "model")
+    if name.startswith("ppocr_v6"):
+        exported = ROOT / "build" / "zoo" / name.replace("ppocr_", "PP-OCR")
+        files = (shutil.copy(exported / f"model.{end}", folder) for end in ("json", "pdiparams"))
+        return Model(*map(Path, files))
     if name.endswith("_quantized"):
         return quantize(name, inputs, folder)
     if (trained := SHARED / "models" / name).exists():

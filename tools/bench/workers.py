@@ -22,6 +22,7 @@ MODULE = "use_mkldnn"
 # Our run of the float model that a quantised one was made from.
 ORIGINAL = "float original"
 PEERS = ["OpenVINO", "Paddle", "ONNX Runtime"]
+PLAIN_PADDLE = "Paddle without oneDNN"
 FLOAT32, BFLOAT16 = "float32", "bfloat16"
 PEER_WORKER = [sys.executable, str(HERE / "peer_worker.py")]
 
@@ -44,7 +45,8 @@ class Worker:
         name, _, precision = runtime.partition(" in ")
         setup = row | {"runtime": name, "threads": threads, "varies": varies}
         setup |= {"precision": precision or FLOAT32, "onnx": str(folder / "model.onnx")}
-        command = PEER_WORKER if name in PEERS else [str(BUILD / "bin" / "model_worker")]
+        is_peer = name in (*PEERS, PLAIN_PADDLE)
+        command = PEER_WORKER if is_peer else [str(BUILD / "bin" / "model_worker")]
         self.log = folder / f"{runtime}.log"
         with self.log.open("w") as log:
             self.process = subprocess.Popen(

@@ -243,6 +243,9 @@ void Predictor::Run(const RunOptions& options) {
   try {
     state_->RunIntoBindings(options);
   } catch (const LocatedError& error) {
+    const auto budget =
+        std::make_shared<MemoryBudget>(compiled.options.memory_limit);
+    const MemoryBudget::Use charge(budget.get());
     throw compiled.trace.Explain(error, state_->inputs);
   }
   state_->has_outputs = true;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <optional>
 #include <unordered_map>
@@ -43,17 +44,20 @@ bool IsNarrow(const Tensor* tensor) {
 class ShapeTrace::Walk {
  public:
   // It enters only the sub-blocks around `target`, since others may not run.
-  Walk(const ShapeTrace& trace, size_t target, std::vector<Tensor> inputs)
-      : values_(std::move(inputs)), failures_(trace.variable_count_) {
+  Walk(const ShapeTrace& trace, size_t target, std::vector<Tensor> inputs,
+       Deadline deadline)
+      : target_inputs(trace.ops_[target].inputs.size()),
+        values_(std::move(inputs)),
+        failures_(trace.variable_count_) {
     values_.resize(trace.variable_count_);
     for (const auto& [variable, tensor] : trace.parameters_)
       values_[variable] = tensor;
     for (size_t i = 0, skipped_end = 0; i < trace.ops_.size(); ++i) {
       const Op& op = trace.ops_[i];
       const bool is_entered = i < target && target < op.end;
-      if (i == target)
-        for (const int input : op.inputs)
-          target_inputs.push_back(values_[input]);
+      if (Deadline::clock::now() > deadline) return;
+      for (size_t k = 0; i == target && k < op.inputs.size(); ++k)
+        target_inputs[k] = values_[op.inputs[k]];
       if (is_entered) continue;
       const Failure failure = Visit(op, i >= skipped_end);
       if (i == target) target_failure = failure;
@@ -89,6 +93,9 @@ class ShapeTrace::Walk {
             error, op.block, op.index, op.bound, [&](size_t i) {
               return StrCat(static_cast<const TensorMeta&>(*inputs[i]));
             });
+        outputs.assign(outputs.size(), {});
+      } catch (const std::exception&) {
+        // Out of memory, it only knows less.
         outputs.assign(outputs.size(), {});
       }
     }
@@ -211,12 +218,20 @@ Error ShapeTrace::Explain(const LocatedError& error,
     values.push_back(tensor != nullptr ? Outline(*tensor) : Tensor());
   }
   const size_t target = op - ops_.begin();
-  const Walk walk(*this, target, values);
+  // Nothing can cancel this, so it has a time of its own. A run that was
+  // stopped is to end at once.
+  const bool blames_inputs = error.code() == ErrorCode::kInvalidArgument ||
+                             error.code() == ErrorCode::kUnsupported;
+  const Deadline deadline =
+      blames_inputs ? Deadline::clock::now() + std::chrono::milliseconds(500)
+                    : Deadline();
+  const Walk walk(*this, target, values, deadline);
   if (const Walk::Failure& failure = walk.target_failure;
       failure && failure->code() == error.code()) {
     if (error.code() != ErrorCode::kInvalidArgument) return *failure;
-    return {error.code(),
-            failure->what() + SuggestSizes(target, std::move(values))};
+    return {
+        error.code(),
+        failure->what() + SuggestSizes(target, std::move(values), deadline)};
   }
   if (is_unchanged) return error;
   // In a loop, the walk knows only the shapes of the first iteration.
@@ -227,8 +242,8 @@ Error ShapeTrace::Explain(const LocatedError& error,
       });
 }
 
-std::string ShapeTrace::SuggestSizes(size_t target,
-                                     std::vector<Tensor> values) const {
+std::string ShapeTrace::SuggestSizes(size_t target, std::vector<Tensor> values,
+                                     Deadline deadline) const {
   const auto largest =
       std::ranges::max_element(values, {}, [](const Tensor& tensor) {
         return tensor.has_value() ? tensor.numel() : -1;
@@ -241,15 +256,17 @@ std::string ShapeTrace::SuggestSizes(size_t target,
   if (declared.dims && std::ssize(*declared.dims) != given.rank())
     return StrCat("; input '", declared.name, "' is ", given.shape(),
                   ", but is declared as ", *declared.dims);
+  const auto fits = [&](const Shape& shape) {
+    largest->Borrow({given.dtype(), shape}, nullptr);
+    return Walk(*this, target, values, deadline).fits;
+  };
+  // Then the input's elements are at fault, and not its size.
+  if (fits(given.shape())) return "";
   // This keeps the search to some tens of milliseconds.
   constexpr size_t kMostVisits = 40'000;
-  const std::vector<Shape> shapes =
-      FindNearbyShapes(given.shape(), declared.dims,
-                       std::clamp<size_t>(kMostVisits / ops_.size(), 12, 200),
-                       [&](const Shape& shape) {
-                         largest->Borrow({given.dtype(), shape}, nullptr);
-                         return Walk(*this, target, values).fits;
-                       });
+  const std::vector<Shape> shapes = FindNearbyShapes(
+      given.shape(), declared.dims,
+      std::clamp<size_t>(kMostVisits / ops_.size(), 12, 200), fits);
   if (shapes.empty()) return "";
   return StrCat("; input '", declared.name, "' is ", given.shape(),
                 ", and would fit as ", shapes[0],

@@ -5,6 +5,7 @@
 #ifndef PADDLE_OPS_FRAMEWORK_API_SHAPE_TRACE_H_
 #define PADDLE_OPS_FRAMEWORK_API_SHAPE_TRACE_H_
 
+#include <chrono>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -40,9 +41,11 @@ class ShapeTrace {
     size_t end = 0;
   };
   class Walk;
+  using Deadline = std::chrono::steady_clock::time_point;
 
   // Says which sizes near the given ones would pass the operator `target`.
-  std::string SuggestSizes(size_t target, std::vector<Tensor> values) const;
+  std::string SuggestSizes(size_t target, std::vector<Tensor> values,
+                           Deadline deadline) const;
 
   std::vector<Op> ops_;
   std::vector<VarDesc> inputs_;

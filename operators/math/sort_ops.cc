@@ -87,9 +87,10 @@ void RegisterSort(OpRegistry& r) {
               {.is_top_k = true, .descending = true})
               .Kernels(kNumbers));
   }
-  r.Add(OpDef<Sort>("argsort",
-                    "A sort, and its indices. Equal elements keep their order, "
-                    "if stable is set, and otherwise take Paddle's.")
+  r.Add(OpDef<Sort>(
+            "argsort",
+            "A sort, and its indices. Equal elements keep their order if "
+            "stable is set, and otherwise take the one that Paddle gives them.")
             .Kernels(kNumbers));
 
   r.Add(PirForm{.name = "topk",

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdint>
+#include <span>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/strided_loop.h"
@@ -17,11 +18,8 @@ struct WhereIndex {
   }
   void Infer(InferContext& /*c*/) const {}
   void Run(KernelContext& c) const {
-    const auto mask = IsComplex(c[condition].dtype())
-                          ? c.tensor(condition)
-                                .Cast(DType::kBool)
-                                .ToVector<bool, CountedVector<bool>>()
-                          : c.Values<bool>(condition);
+    const Tensor flags = c.tensor(condition).Cast(DType::kBool);
+    const std::span mask(flags.data<bool>(), flags.numel());
     const Shape& shape = c[condition].shape();
     const compute::Strides strides = compute::DenseStrides(shape);
     c.Resize(out, {DType::kInt64,

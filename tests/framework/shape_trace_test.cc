@@ -81,9 +81,10 @@ TEST(ShapeTrace, LeavesAnErrorInTheDataItsCause) {
       WithPorts(MainBlock({Op("gather", "X=table Index=x", "Out=rows"),
                            Op("assign", "X=rows", "Out=y")}),
                 "x", "y", {{"table", Zeros({4, 2})}});
-  EXPECT_THAT(ErrorOf(model, Longs({20}, Ints(20, 7))),
-              testing::AllOf(HasSubstr("operator 0 (gather): index 7"),
-                             testing::EndsWith("output 'rows'")));
+  for (const int64_t count : {3, 20})
+    EXPECT_THAT(ErrorOf(model, Longs({count}, Ints(count, 7))),
+                testing::AllOf(HasSubstr("operator 0 (gather): index 7"),
+                               testing::EndsWith("output 'rows'")));
 }
 
 TEST(ShapeTrace, NamesTheOperatorThatLacksAKernel) {

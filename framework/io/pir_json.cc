@@ -46,6 +46,12 @@ Attribute ReadNumber(const Json& number) {
   return number.get<double>();
 }
 
+bool IsComplexList(const Json& value) {
+  if (KindOf(value) != "a_array" || value.at("D").empty()) return false;
+  const std::string_view kind = KindOf(value.at("D").at(0));
+  return kind == "a_c64" || kind == "a_c128";
+}
+
 std::optional<Attribute> ReadValue(const Json& value, bool in_array) {
   const std::string_view kind = KindOf(value);
   if (value.contains("VD")) {
@@ -118,8 +124,16 @@ AttrMap ReadAttributes(const Json& op) {
     const auto& name = attr.at("N").get_ref<const std::string&>();
     if (name == "struct_name" || name == "op_role" || name == "op_callstack")
       continue;
-    if (std::optional<Attribute> value = ReadValue(attr.at("AT"), false))
+    if (name == "values" && IsComplexList(attr.at("AT"))) {
+      Reals parts;
+      for (const Json& item : attr.at("AT").at("D"))
+        parts.insert(parts.end(), {item.at("D").at(0).get<double>(),
+                                   item.at("D").at(1).get<double>()});
+      attrs[kComplexParts] = std::move(parts);
+    } else if (std::optional<Attribute> value =
+                   ReadValue(attr.at("AT"), false)) {
       attrs[name] = std::move(*value);
+    }
   }
   return attrs;
 }

@@ -104,6 +104,19 @@ void IntegerAngles(void* out, const void* a, int64_t a_step, const void* b,
                    static_cast<const T*>(b)[i * b_step]);
 }
 
+// Complex numbers are ordered by their real parts first.
+std::pair<double, double> Parts(Complex128 x) { return {x.real(), x.imag()}; }
+
+Complex128 NearestRemainder(Complex128 x, Complex128 y) {
+  const Complex128 quotient = x / y;
+  return x - y * Complex128(std::round(quotient.real()),
+                            std::round(quotient.imag()));
+}
+
+Complex128 ComplexPower(Complex128 x, Complex128 y) {
+  return y == 0.0 ? 1 : std::pow(x, y);
+}
+
 bool IsNear(double x, double y) { return x == y || std::abs(x - y) < 1e-8; }
 
 // Paddle raises integers in double. A power that does not fit wraps.
@@ -136,10 +149,11 @@ const std::vector<Rule>& Rules() {
        .changed_in = {2, 5}, .old_loops = For(kWide, F(Divide(x, y)))},
       {.type = "elementwise_mod",
        .summary = "the remainder with the sign of y; for integers, that of x in programs from before 2.0",
-       .loops = For(kWide, F(Modulo(x, y))), .formula = kModulus,
+       .loops = For(kWide, F(Modulo(x, y))).With(For(kComplexes, F(NearestRemainder(x, y)))),
+       .formula = kModulus,
        .changed_in = {2, 0}, .old_loops = For(kWide, F(Remainder(x, y)))},
       {"elementwise_pow", "x to the power y; integers are rounded to float64's precision",
-       For(kWide, F(RoundedPower(x, y))), kPower},
+       For(kWide, F(RoundedPower(x, y))).With(For(kComplexes, F(ComplexPower(x, y)))), kPower},
       {.type = "elementwise_max",
        .summary = "max(x, y); in programs from before 3.1, a NaN in x gives y",
        .loops = For(kWide, F(std::max(x, y))), .formula = kLargerOrNan,
@@ -159,13 +173,16 @@ const std::vector<Rule>& Rules() {
       {.type = "not_equal", .summary = "the opposite of equal",
        .loops = For(kEveryType, F(x != y)).With(For(kComplexes, F(x != y))),
        .changed_in = {3, 1}, .old_loops = For(kFloats, F(!IsNear(x, y)))},
-      {"less_than", "x < y", For(kEveryType, F(x < y))},
-      {"less_equal", "x <= y", For(kEveryType, F(x <= y))},
-      {"greater_than", "x > y", For(kEveryType, F(x > y))},
-      {"greater_equal", "x >= y", For(kEveryType, F(x >= y))},
-      {"logical_and", "whether neither is 0", For(kEveryType, F(x != 0 && y != 0))},
-      {"logical_or", "whether either is not 0", For(kEveryType, F(x != 0 || y != 0))},
-      {"logical_xor", "whether exactly one is 0", For(kEveryType, F((x != 0) != (y != 0)))},
+      {"less_than", "x < y", For(kEveryType, F(x < y)).With(For(kComplexes, F(Parts(x) < Parts(y))))},
+      {"less_equal", "x <= y", For(kEveryType, F(x <= y)).With(For(kComplexes, F(Parts(x) <= Parts(y))))},
+      {"greater_than", "x > y", For(kEveryType, F(x > y)).With(For(kComplexes, F(Parts(x) > Parts(y))))},
+      {"greater_equal", "x >= y", For(kEveryType, F(x >= y)).With(For(kComplexes, F(Parts(x) >= Parts(y))))},
+      {"logical_and", "whether neither is 0",
+       For(kEveryType, F(x != 0 && y != 0)).With(For(kComplexes, F(x != decltype(x){} && y != decltype(y){})))},
+      {"logical_or", "whether either is not 0",
+       For(kEveryType, F(x != 0 || y != 0)).With(For(kComplexes, F(x != decltype(x){} || y != decltype(y){})))},
+      {"logical_xor", "whether exactly one is 0",
+       For(kEveryType, F((x != 0) != (y != 0))).With(For(kComplexes, F((x != decltype(x){}) != (y != decltype(y){}))))},
       {"bitwise_and", "the bits of both", For(kBits, F(x & y))},
       {"bitwise_or", "the bits of either", For(kBits, F(x | y))},
       {"bitwise_xor", "the bits of exactly one", For(kBits, F(x ^ y))},

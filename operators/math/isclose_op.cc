@@ -99,6 +99,7 @@ void RegisterIsclose(OpRegistry& r) {
   r.Add(OpDef<IsClose>("allclose", "Whether isclose holds for every element.",
                        {.gives_one = true})
             .Kernels(kNumbers)
+            .Kernels(Types<bool>())
             .Gradient(NoGradient));
 
   for (const char* name : {"isclose", "allclose"})

@@ -105,6 +105,14 @@ void Reduce::Run(KernelContext& c, const Plan& plan) const {
 template <class T>
 requires kIsComplex<T>
 void Reduce::Run(KernelContext& c, const Plan& plan) const {
+  if (kind == Kind::kAny || kind == Kind::kAll) {
+    const bool needs_all = kind == Kind::kAll;
+    return Store(c, Accumulate<T>(c, plan, Complex128(needs_all ? 1 : 0),
+                                  [&](Complex128 total, Complex128 value) {
+                                    return (value != 0.0) == needs_all ? total
+                                                                       : value;
+                                  }));
+  }
   const bool multiplies = kind == Kind::kProduct;
   const Complex128* totals =
       Accumulate<T>(c, plan, Complex128(multiplies ? 1 : 0),
@@ -136,7 +144,7 @@ void RegisterReduce(OpRegistry& r) {
                       op);
     def.Kernels(kEveryType)
         .Gradient(op.kind < kAny ? ByGradOperator : NoGradient);
-    if (op.kind <= kMean || op.kind == kProduct) def.Kernels(kComplexes);
+    if (op.kind != kMax && op.kind != kMin) def.Kernels(kComplexes);
     r.Add(op.kind <= kMean ? def.InCudaModule(kOnlyFloat) : def);
   };
   add("reduce_sum", "The sum", Reduce(kSum));

@@ -91,7 +91,8 @@ void RegisterSort(OpRegistry& r) {
             "argsort",
             "A sort, and its indices. Equal elements keep their order if "
             "stable is set, and otherwise take the one that Paddle gives them.")
-            .Kernels(kNumbers));
+            .Kernels(kNumbers)
+            .Kernels(Types<uint8_t, int16_t>()));
 
   r.Add(PirForm{.name = "topk",
                 .type = "top_k_v2",

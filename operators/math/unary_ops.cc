@@ -139,9 +139,9 @@ UnaryLoops ComplexLoops(std::string_view type) {
   // The real part decides whether it is clipped.
   C("hard_swish",
     x / a.As(2, 0.0) *
-        (x.real() + a.As(0, 0.0) < 0              ? 0
-         : x.real() + a.As(0, 0.0) > a.As(1, 0.0) ? a.As(1, 0.0)
-                                                  : x + a.As(0, 0.0)));
+        (x.real() + a.As(0, 0.0) < 0               ? 0
+         : x.real() + a.As(0, 0.0) >= a.As(1, 0.0) ? a.As(1, 0.0)
+                                                   : x + a.As(0, 0.0)));
   C("stanh", a.As(1, 0.0) * std::tanh(a.As(0, 0.0) * x));
   C("round", Complex128(RoundPart(x.real(), a), RoundPart(x.imag(), a)));
   C("asin", std::asin(x));
@@ -166,19 +166,21 @@ struct LogicalRule {
 };
 
 const std::vector<LogicalRule>& LogicalRules() {
-  constexpr Types<int32_t, int64_t, Half, float, double, Complex64, Complex128>
-      kSigned;
+  constexpr Types<bool, uint8_t, int8_t, int16_t, int32_t, int64_t, Half, float,
+                  double, Complex64, Complex128>
+      kComputed;
   static const std::vector<LogicalRule> rules = {
       {{"isnan_v2", "whether x is NaN"},
-       LoopsFor(kSigned,
+       LoopsFor(kComputed,
                 F(std::isnan(std::real(x)) || std::isnan(std::imag(x))))},
       {{"isinf_v2", "whether x is infinite"},
-       LoopsFor(kSigned,
+       LoopsFor(kComputed,
                 F(std::isinf(std::real(x)) || std::isinf(std::imag(x))))},
       {{"isfinite_v2", "whether x is finite"},
-       LoopsFor(kSigned,
+       LoopsFor(kComputed,
                 F(std::isfinite(std::real(x)) && std::isfinite(std::imag(x))))},
-      {{"logical_not", "whether x is 0"}, LoopsFor(kEveryType, F(x == 0))},
+      {{"logical_not", "whether x is 0"},
+       LoopsFor(kComputed, F(x == decltype(x){}))},
       {.info = {"bitwise_not", "x with every bit flipped"},
        .loops =
            LoopsFor(Types<bool, uint8_t, int8_t, int16_t, int32_t, int64_t>(),

@@ -60,7 +60,8 @@ struct Partial {
 void RegisterPartial(OpRegistry& r) {
   r.Add(
       OpDef<Partial>("partial_concat", "Joins the same columns of each matrix.")
-          .Kernels(kNumbers));
+          .Kernels(kNumbers)
+          .Kernels(kComplexes));
   r.Add(OpDef<Partial>("partial_sum", "Sums the same columns of each matrix.",
                        {.sums = true})
             .Kernels(kNumbers));

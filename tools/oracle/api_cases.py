@@ -256,3 +256,23 @@ call("argsort_of_ties", lambda x: (p.argsort(x.round()), p.argsort(x.round(), de
      f(40, low=-2, high=2))
 call("argsort_stable", lambda x: p.argsort(x.round(), stable=True), f(40, low=-2, high=2))
 call("round_integers", lambda x: (p.round(x), p.round(x, -1)), i64(14, 25, -37))
+
+
+def on_complex(use: Callable[..., Any]) -> Callable[..., Any]:
+    """The recorded tensors are real, so complex results are given by their parts."""
+
+    def function(x: Any, y: Any) -> Any:
+        results = use(p.complex(x, y), p.complex(y.round(), x + 3))
+        return [p.as_real(z) if p.is_complex(z) else z for z in results]
+
+    return function
+
+
+PARTS = (of([[1, 0, -2], [0.5, 3, 0]]), of([[1, 0, 2.25], [-4, 3, 1]]))
+call("complex_constants", on_complex(lambda a, _: (
+    a * p.to_tensor([1j, 2, 3 - 1j], "complex64"), assign(a, 0, 2 - 1j))), *PARTS)
+call("complex_pairs", on_complex(lambda a, b: (b**a, a % b, a < b, a >= b, p.logical_and(a, b),
+                                               p.logical_not(a))), *PARTS)
+call("complex_all", lambda x, y: [g(p.complex(x, y), 1) for g in (p.all, p.any)], *PARTS)
+call("complex_activations", on_complex(lambda a, _: [
+    g(a) for g in (F.sigmoid, F.silu, F.log_sigmoid, F.softsign, F.hardswish)]), *PARTS)

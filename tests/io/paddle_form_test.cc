@@ -116,6 +116,9 @@ TEST(PaddleForm, EveryRequiredOutputIsThereAndDeclared) {
   }
   const OpDesc norm = SavedOp("batch_norm", "batch_norm");
   EXPECT_EQ(norm.Output("MeanOut"), norm.Input("Mean"));
+  // Paddle must write the variable that later operators read, and not a spare
+  // one.
+  EXPECT_EQ(SavedOp("eig", "eigvals").outputs.size(), 1);
   EXPECT_NE(SavedOp("shapes", "reshape2").Output("XShape"), "");
 }
 

@@ -30,7 +30,11 @@ RELEASE = paddle.__version__
 NETWORKS = ROOT / "build" / "pir_networks"
 EXPORTS = OTHERS | {"resnet18": VISION["resnet18"]}
 # Paddle follows its own rule for these calls, whichever release saved the program.
-OLDER_RULES = {"round", "binary_cross_entropy", "equal_all"} if RELEASE.startswith("2") else set()
+OLDER_RULES = {"round", "binary_cross_entropy", "equal_all", "lstsq", "lstsq_of_low_rank"}
+# Paddle 2 has no complex kernels for these.
+NEWER_KERNELS = {"complex_pairs", "complex_all"}
+if not RELEASE.startswith("2"):
+    OLDER_RULES = NEWER_KERNELS = set()
 
 
 @dataclass
@@ -113,6 +117,8 @@ def check_converted(trial: Trial, folder: Path, passes: bool) -> tuple[str, str]
             return "FAILED", f"converting changes our answer: {describe(got, want)}"
     if gaps := [line for line in report[:-1] if RELEASE in line]:
         return "named", "; ".join(line.split(": ")[1] for line in gaps)
+    if trial.name in NEWER_KERNELS:
+        return "has no kernel", ""
     pairs = zip(run_predictor(program, trial.inputs, passes), wanted, strict=True)
     # A NaN is right where both have one.
     got, want = max(

@@ -126,11 +126,10 @@ class Conformer {
       UseDeclaredNames(schema.inputs(), op.inputs, [&](std::string_view name) {
         return paddle->FindInput(name) != nullptr;
       });
-      UseDeclaredNames(
-          schema.outputs(), op.outputs, [&](std::string_view name) {
-            return std::ranges::count(paddle->outputs, name,
-                                      &PaddleSignature::Slot::name) > 0;
-          });
+      UseDeclaredNames(schema.outputs(), op.outputs,
+                       [&](std::string_view name) {
+                         return paddle->FindOutput(name) != nullptr;
+                       });
       UseDeclaredNames(schema.attrs(), op.attrs, [&](std::string_view name) {
         return paddle->FindAttr(name) != nullptr;
       });

@@ -29,16 +29,14 @@ struct MulticlassNms : Nms {
                  : PolygonOverlap(Coordinates<T>(c, a.index),
                                   Coordinates<T>(c, b.index));
     };
+    // With a box for each class, the rows of a class are in the boxes' order.
+    const auto by_label = [by_index = c[scores].rank() == 2](
+                              const Candidate<T>& a, const Candidate<T>& b) {
+      return a.label < b.label ||
+             (by_index && a.label == b.label && a.index < b.index);
+    };
     Emit<T>(c, rois_num, !index,
             [&](int64_t image, int64_t first, int64_t last) {
-              // With a box for each class, the rows of a class are in the
-              // boxes' order.
-              const auto by_label = [by_index = c[scores].rank() == 2](
-                                        const Candidate<T>& a,
-                                        const Candidate<T>& b) {
-                return a.label < b.label ||
-                       (by_index && a.label == b.label && a.index < b.index);
-              };
               Candidates<T> found;
               for (int64_t label = 0; label < c[scores].dim(1); ++label) {
                 Candidates<T> kept =

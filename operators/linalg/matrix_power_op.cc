@@ -26,9 +26,7 @@ struct MatrixPower {
     for (int64_t i = 0; i < count; ++i) {
       MatrixOf<S> base = MatrixAt<S>(c, x, i);
       MatrixOf<S> power = MatrixOf<S>::Identity(base.rows(), base.cols());
-      if (n < 0) {
-        base = SolveSystem<S>(base, power);
-      }
+      if (n < 0) base = SolveSystem<S>(base, power);
       for (int left = n; left != 0; left /= 2) {
         ThrowIfStopping();
         if (left % 2 != 0) power = power * base;

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "paddle_ops/framework/op.h"
-#include "paddle_ops/framework/op/onednn_extras.h"
 #include "paddle_ops/operators/saved/plain_steps.h"
 
 namespace paddle_ops {
@@ -41,9 +40,7 @@ std::vector<OpDesc> ExpandFullyConnected(const OpDesc& fused) {
 }
 
 std::vector<OpDesc> ExpandMatMul(const OpDesc& fused) {
-  for (const char* name :
-       {"Scale_x", "Scale_y", "Scale_out", "scale_x", "scale_y", "scale_out"})
-    RequireNeutral(fused, name, 1.0);
+  RejectQuantizationScales(fused);
   PlainSteps steps(fused, "matmul_v2", "Out");
   steps.RearrangeInput("X", "fused_reshape_X", "reshape2", "shape");
   steps.RearrangeInput("X", "fused_transpose_X", "transpose2", "axis");

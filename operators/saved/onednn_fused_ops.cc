@@ -35,9 +35,7 @@ std::vector<OpDesc> ExpandFusedConv(const OpDesc& fused) {
 }
 
 std::vector<OpDesc> ExpandElementwise(const OpDesc& fused) {
-  for (const char* name :
-       {"Scale_x", "Scale_y", "Scale_out", "scale_x", "scale_y", "scale_out"})
-    RequireNeutral(fused, name, 1.0);
+  RejectQuantizationScales(fused);
   PlainSteps steps(fused, fused.type.substr(fused.type.find('_') + 1), "Out");
   steps.Activate();
   steps.Scale("fused_output_scale");

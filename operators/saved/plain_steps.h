@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/framework/op/onednn_extras.h"
 
 namespace paddle_ops {
 
@@ -146,6 +147,13 @@ class PlainSteps {
   int name_count_ = 0;
   bool adds_result_ = false;
 };
+
+// Protobuf and PIR spell these scales differently.
+inline void RejectQuantizationScales(const OpDesc& fused) {
+  for (const char* name :
+       {"Scale_x", "Scale_y", "Scale_out", "scale_x", "scale_y", "scale_out"})
+    RequireNeutral(fused, name, 1.0);
+}
 
 // The plain operators state the slots and attributes.
 struct Fused {

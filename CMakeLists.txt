@@ -3,6 +3,7 @@ project(PaddleOps VERSION 0.2.0 DESCRIPTION "Runs PaddlePaddle models from C++" 
 
 option(PADDLE_OPS_BUILD_TOOLS "Build the runner and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(PADDLE_OPS_BUILD_TESTS "Build the tests and micro-benchmarks" ${PADDLE_OPS_BUILD_TOOLS})
+option(PADDLE_OPS_VISION "Build the vision library, if its libraries are found" ON)
 option(PADDLE_OPS_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 option(PADDLE_OPS_UNITY "Compile each family of operators as one file" ON)
 set(PADDLE_OPS_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,undefined")
@@ -19,6 +20,9 @@ include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 include(cmake/modules.cmake)
+if(PADDLE_OPS_VISION)
+  add_subdirectory(vision)
+endif()
 
 if(PADDLE_OPS_BUILD_TOOLS)
   add_subdirectory(tools)

@@ -11,5 +11,3 @@ if(TARGET paddle_ops_cuda)
   set_target_properties(gap_op_cuda PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(gap_op_cuda PRIVATE PaddleOps::paddle_ops CUDA::cudart_static)
 endif()
-
-add_subdirectory(ocr)

@@ -76,12 +76,8 @@ if(TARGET paddle_ops_mpi)
   set_source_files_properties(training/train_command_test.cc PROPERTIES
                               COMPILE_DEFINITIONS PADDLE_OPS_MPIRUN="${MPIEXEC_EXECUTABLE}")
 endif()
-set(definitions PADDLE_OPS_GAP_PLUGIN="$<TARGET_FILE:gap_op>")
-if(TARGET ocr)
-  add_dependencies(runner_test ocr)
-  list(APPEND definitions PADDLE_OPS_HAS_OCR)
-endif()
-set_source_files_properties(runner/examples_test.cc PROPERTIES COMPILE_DEFINITIONS "${definitions}")
+set_source_files_properties(runner/examples_test.cc PROPERTIES
+                            COMPILE_DEFINITIONS PADDLE_OPS_GAP_PLUGIN="$<TARGET_FILE:gap_op>")
 
 set(coverage ${CMAKE_CURRENT_BINARY_DIR}/kernels_that_ran)
 file(MAKE_DIRECTORY ${coverage})

@@ -1,8 +1,22 @@
-paddle_ops_glob(sources tools/runner)
-add_executable(paddle-ops ${sources})
-target_include_directories(paddle-ops PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(paddle-ops PRIVATE paddle_ops ${PADDLE_OPS_GLOG} gflags
+# Both programs take the same flags.
+add_library(runner_base OBJECT runner/flags.cc runner/program.cc)
+target_include_directories(runner_base PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(runner_base PUBLIC paddle_ops ${PADDLE_OPS_GLOG} gflags
                       nlohmann_json::nlohmann_json)
+
+paddle_ops_glob(sources tools/runner)
+list(FILTER sources EXCLUDE REGEX "/(flags|program)\\.cc$")
+add_executable(paddle-ops ${sources})
+target_link_libraries(paddle-ops PRIVATE runner_base)
+
+if(TARGET paddle_ops_vision)
+  paddle_ops_glob(sources tools/pictures)
+  add_executable(paddle-ops-vision ${sources})
+  target_link_libraries(paddle-ops-vision PRIVATE runner_base paddle_ops_vision)
+  target_precompile_headers(paddle-ops-vision PRIVATE ${PADDLE_OPS_STANDARD_HEADERS} <filesystem>
+                            <nlohmann/json.hpp>)
+  add_dependencies(paddle-ops paddle-ops-vision)
+endif()
 
 add_custom_target(product DEPENDS paddle-ops paddle_ops_static paddle_infer modules)
 

@@ -8,6 +8,8 @@ folder=$root/$1
 target=$2
 shift 2
 
+# The vision library is optional, so only a machine that can install its libraries is asked to.
+! command -v apt-get >/dev/null || "$root/tools/setup.sh" vision
 # The product alone needs none of the tests' packages. Any other target turns the tests on.
 if [[ $target == product ]]; then
   "$root/tools/setup.sh"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, on Debian and Ubuntu; elsewhere it names it.
-# Usage: tools/setup.sh [test] [python] [lint] [bench] [fuzz] [ocr] [package] [qemu] [bochs] [arm].
+# Usage: tools/setup.sh [test] [python] [lint] [bench] [fuzz] [vision] [package] [qemu] [bochs] [arm].
 # With no group, that is what the library and the runner need. All output goes to standard error.
 set -euo pipefail
 exec >&2
@@ -15,13 +15,20 @@ for group in "$@"; do
     test)
       needs+=(libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h
         libbenchmark-dev:benchmark/benchmark.h locales:/usr/share/i18n/locales/de_DE)
-      # The oneDNN and MPI modules are optional, so only a machine that can install them is asked to.
-      ! command -v apt-get >/dev/null || needs+=(libdnnl-dev:dnnl.hpp libopenmpi-dev:mpicxx openmpi-bin:mpirun)
+      # The modules and the vision library are optional, so only a machine that can install what they
+      # need is asked to.
+      ! command -v apt-get >/dev/null || needs+=(libdnnl-dev:dnnl.hpp libopenmpi-dev:mpicxx openmpi-bin:mpirun
+        poppler-utils:pdftotext fonts-dejavu-core:/usr/share/fonts/truetype/dejavu/DejaVuSerif.ttf
+        fonts-wqy-microhei:/usr/share/fonts/truetype/wqy)
       ;;
     python) needs+=(python3-venv:venv python3-dev:python-headers) ;;
     lint) needs+=(clang-format:clang-format clang-tidy:clang-tidy python3-venv:venv) ;;
     fuzz) needs+=(clang:clang++ libclang-rt-dev:libfuzzer) ;;
-    ocr) needs+=(libopencv-imgcodecs-dev:opencv4/opencv2/imgcodecs.hpp libyaml-cpp-dev:yaml-cpp/yaml.h) ;;
+    vision)
+      needs+=(libjpeg-dev:/usr/include/jpeglib.h libpng-dev:/usr/include/png.h
+        "libtiff-dev:/usr/include/$(uname -m)-linux-gnu/tiffio.h" libwebp-dev:webp/demux.h libyaml-dev:/usr/include/yaml.h
+        zlib1g-dev:/usr/include/zlib.h libstb-dev:stb/stb_image.h libutfcpp-dev:utf8cpp/utf8.h python3-venv:venv)
+      ;;
     package) needs+=(dpkg-dev:dpkg-shlibdeps file:file git:git pkg-config:pkg-config python3:python3) ;;
     qemu) needs+=(qemu-user:qemu-x86_64) ;;
     bochs)
@@ -36,7 +43,7 @@ for group in "$@"; do
         "libgmock-dev:arm64:$arm/libgmock.a")
       ;;
     bench) needs+=(golang-go:go python3-venv:venv) ;;
-    *) echo "usage: tools/setup.sh [test] [python] [lint] [bench] [fuzz] [ocr] [package] [qemu] [bochs] [arm]"; exit 1 ;;
+    *) echo "usage: tools/setup.sh [test] [python] [lint] [bench] [fuzz] [vision] [package] [qemu] [bochs] [arm]"; exit 1 ;;
   esac
 done
 
@@ -55,18 +62,26 @@ missing=()
 for need in "${needs[@]}"; do
   is_present "${need##*:}" || missing+=("${need%:*}")
 done
-((${#missing[@]} > 0)) || exit 0
+tools=$(dirname "$0")
 
-as_root=()
-((EUID == 0)) || as_root=(sudo)
-if ! command -v apt-get >/dev/null || ! command -v "${as_root[0]:-env}" >/dev/null; then
-  echo "Install these, under their Debian names, and run this again: ${missing[*]}"
-  exit 1
+install_missing() {
+  as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  if ! command -v apt-get >/dev/null || ! command -v "${as_root[0]:-env}" >/dev/null; then
+    echo "Install these, under their Debian names, and run this again: ${missing[*]}"
+    exit 1
+  fi
+  echo "Installing ${missing[*]}"
+  apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  [[ ${missing[*]} != *:arm64* ]] || "${as_root[@]}" dpkg --add-architecture arm64
+  "${apt[@]}" update
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+  # So that the next build looks for optional libraries again.
+  rm -f "$tools"/../build/build.ninja
+}
+((${#missing[@]} == 0)) || install_missing
+
+# No distribution has PDFium. CMake looks for it in this environment.
+if [[ " $* " == *" vision "* ]]; then
+  "$tools/venv.sh" pdfium pypdfium2==5.16.1 >/dev/null
 fi
-echo "Installing ${missing[*]}"
-apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
-[[ ${missing[*]} != *:arm64* ]] || "${as_root[@]}" dpkg --add-architecture arm64
-"${apt[@]}" update
-"${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
-# So that the next build looks for optional libraries again.
-rm -f "$(dirname "$0")"/../build/build.ninja

@@ -3,8 +3,6 @@
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
-# The OCR example is optional, so only a machine that can install its libraries is asked to.
-! command -v apt-get >/dev/null || "$root/tools/setup.sh" ocr
 "$root/tools/python.sh" all >/dev/null
 ctest --test-dir "$root/build" --output-on-failure --parallel "$(nproc)" "$@"
 awk '/^\[  SKIPPED \] [0-9]+ test/ { skipped += $4 }

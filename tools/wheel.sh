@@ -8,7 +8,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 (($# > 0)) || set -- python3
 
-"$root/tools/setup.sh" python
+"$root/tools/setup.sh" python vision
 repair=$("$root/tools/venv.sh" wheel auditwheel==6.8.2 patchelf==0.17.2.4)
 pip_wheel=(-m pip wheel --quiet --disable-pip-version-check --no-deps)
 

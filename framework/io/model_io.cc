@@ -1,7 +1,5 @@
 #include "paddle_ops/framework/io/model_io.h"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <filesystem>
@@ -23,6 +21,7 @@
 #include "paddle_ops/framework/io/pir_program.h"
 #include "paddle_ops/framework/io/protobuf_program.h"
 #include "paddle_ops/platform/fork.h"
+#include "paddle_ops/platform/marked_text.h"
 #include "paddle_ops/platform/page_recycler.h"
 
 namespace paddle_ops {
@@ -32,25 +31,6 @@ using Path = std::filesystem::path;
 
 // Protobuf's own limit.
 constexpr uint64_t kMaxProgramBytes = std::numeric_limits<int32_t>::max();
-
-// Editors and shells on Windows add a byte-order mark, and may write UTF-16.
-void DecodeMarkedText(std::string& text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  if (!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF")) return;
-  std::string utf8(2 * text.size(), '\0');
-  char* in = text.data();
-  char* out = utf8.data();
-  size_t in_left = text.size();
-  size_t out_left = utf8.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<intptr_t>(converter) != -1) {
-    iconv(converter, &in, &in_left, &out, &out_left);
-    iconv_close(converter);
-  }
-  if (in_left > 0)
-    Fail(ErrorCode::kBadFile, "it cannot be read as UTF-16; save it as UTF-8");
-  text.assign(utf8.data(), out);
-}
 
 ProgramFormat FormatOf(std::string_view contents) {
   // A binary program starts with a newline, the tag of its first block, but has

@@ -3,8 +3,11 @@
     predictor = paddle_ops.Predictor("ch_PP-OCRv3_det_infer", threads=2)
     (text_map,) = predictor(page)
 
-`paddle_ops.inference` has the API of `paddle.inference`.
+`paddle_ops.inference` has the API of `paddle.inference`, and `paddle_ops.vision` reads pictures.
 """
+
+import importlib
+from typing import TYPE_CHECKING
 
 from paddle_ops import _core, inference
 from paddle_ops._arrays import LodArray
@@ -35,6 +38,17 @@ from paddle_ops._ports import Port
 from paddle_ops._predictor import Predictor
 from paddle_ops._profiler import Profiler, ProfileRow
 from paddle_ops._trainer import Trainer
+
+if TYPE_CHECKING:
+    from paddle_ops import vision as vision
+else:
+
+    def __getattr__(name: str) -> object:
+        # The libraries for pictures load only when they are needed.
+        if name == "vision":
+            return importlib.import_module("paddle_ops.vision")
+        raise AttributeError(f"module 'paddle_ops' has no attribute '{name}'")
+
 
 __version__ = _core.version()
 

@@ -5,7 +5,7 @@ import re
 import signal
 import sys
 
-from paddle_ops import _core, _hub
+from paddle_ops import _core, _hub, _pdfium
 from paddle_ops._errors import Error
 
 
@@ -20,6 +20,9 @@ def main() -> None:
         arguments = [_localize(argument) for argument in sys.argv[1:]]
     except Error as error:
         sys.exit(f"paddle-ops: {error}")
+    os.environ.setdefault("PADDLE_OPS_PYTHON", sys.executable)
+    if pdfium := _pdfium.locate():
+        os.environ["PADDLE_OPS_PDFIUM"] = pdfium
     # Python ignores these signals, and the runner would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)

@@ -1,8 +1,9 @@
 import ast
 from pathlib import Path
 
+import pytest
+
 import paddle_ops
-from paddle_ops import _core
 
 
 def declared(node):
@@ -18,9 +19,11 @@ def defined(scope):
     return sorted(name for name in vars(scope) if not name.startswith("_"))
 
 
-def test_the_stub_lists_what_the_extension_defines():
-    stub = ast.parse(Path(paddle_ops.__file__).with_name("_core.pyi").read_text())
-    assert declared(stub) == defined(_core)
+@pytest.mark.parametrize("name", ["_core", "_vision"])
+def test_the_stub_lists_what_the_extension_defines(name):
+    extension = pytest.importorskip(f"paddle_ops.{name}")
+    stub = ast.parse(Path(paddle_ops.__file__).with_name(f"{name}.pyi").read_text())
+    assert declared(stub) == defined(extension)
     for node in stub.body:
         if isinstance(node, ast.ClassDef):
-            assert declared(node) == defined(getattr(_core, node.name))
+            assert declared(node) == defined(getattr(extension, node.name))

@@ -11,12 +11,13 @@
 #include <string>
 #include <vector>
 
-DEFINE_string(output_dir, "",
-              "run, grad: write 0.npy, 1.npy, ... here; train: the model and "
-              "its checkpoint");
+DEFINE_string(
+    output_dir, "",
+    "run, grad: write 0.npy, 1.npy, ... here; train: the model and "
+    "its checkpoint; ocr, predict: the results, from which a job resumes");
 DEFINE_bool(force, false,
             "replace a model, or remove .npy files that no run wrote, at the "
-            "output");
+            "output; ocr, predict: start again");
 DEFINE_string(fetch, "",
               "variables to give instead of the model's outputs: A,B");
 DEFINE_string(trace, "", "write a Chrome trace to this file");
@@ -47,7 +48,7 @@ DEFINE_string(file_folder, "",
 DEFINE_string(plugin, "", "shared objects with more operators: A.so,B.so");
 DEFINE_int32(runs, 50, "bench: timed runs");
 DEFINE_bool(random_weights, false, "make the parameters up, from a fixed seed");
-DEFINE_bool(json, false, "bench, inspect, ops: print JSON");
+DEFINE_bool(json, false, "bench, inspect, ops, ocr, predict: print JSON");
 DEFINE_bool(dot, false, "inspect: print a Graphviz graph");
 DEFINE_bool(markdown, false, "ops: print the operator reference");
 DEFINE_double(
@@ -59,7 +60,9 @@ DEFINE_string(wrt, "",
 DEFINE_string(loss, "",
               "grad: a variable; train: cross_entropy (the default), "
               "binary_cross_entropy, mse or l1");
-DEFINE_string(labels, "", "train: a .npy file with a label for each sample");
+DEFINE_string(labels, "",
+              "train: a .npy file with a label for each sample; predict: a "
+              "file with the name of a class on each line");
 DEFINE_string(
     startup, "",
     "train: MODEL is a training program, and this its start-up program");
@@ -76,6 +79,31 @@ DEFINE_int64(seed, 0,
              "for random operators, where 0 draws one; train: also for the "
              "order of the samples and for dropout");
 DEFINE_double(checkpoint_seconds, 60, "train: the time between checkpoints");
+DEFINE_string(det, "",
+              "ocr: the detector, or none if each picture is one line");
+DEFINE_string(rec, "", "ocr: the recogniser");
+DEFINE_string(cls, "", "ocr: the classifier of lines that are upside down");
+DEFINE_string(dict, "",
+              "ocr: the recogniser's symbols, if its folder lacks them");
+DEFINE_double(min_score, 0.5,
+              "ocr, predict: the least score of a line or a box");
+DEFINE_string(formats, "",
+              "ocr, predict: what --output_dir gets, by default all: "
+              "jsonl,txt,hocr,pdf,marked,mask");
+DEFINE_int64(max_pixels, 200000000, "ocr, predict: refuse a page with more");
+DEFINE_double(dpi, 0,
+              "ocr, predict: for PDF pages; 0 is that of the scan, or 200");
+DEFINE_string(ray, "",
+              "ocr, predict: run on the Ray cluster at this address, or local");
+DEFINE_string(description, "",
+              "predict: the YAML file, if it is not beside the model");
+DEFINE_string(size, "", "predict: stretch pictures to WIDTHxHEIGHT");
+DEFINE_string(mean, "",
+              "predict: subtract this from channels of 0 to 1: A,B,C");
+DEFINE_string(std, "", "predict: and then divide by this: A,B,C");
+DEFINE_bool(bgr, false, "predict: the model takes blue first");
+DEFINE_int32(top, 5,
+             "predict: the most labels, if the description does not say");
 
 namespace paddle_ops::runner {
 
@@ -113,6 +141,10 @@ Strings ParseFlags(int argc, char** argv) {
             "'");
   }
   return arguments;
+}
+
+bool IsGiven(const char* flag) {
+  return !gflags::GetCommandLineFlagInfoOrDie(flag).is_default;
 }
 
 std::string DescribeFlags() {

@@ -28,12 +28,30 @@ DECLARE_string(startup);
 DECLARE_int32(epochs);
 DECLARE_int32(batch_size);
 DECLARE_double(checkpoint_seconds);
+DECLARE_string(precision);
+DECLARE_string(det);
+DECLARE_string(rec);
+DECLARE_string(cls);
+DECLARE_string(dict);
+DECLARE_double(min_score);
+DECLARE_string(formats);
+DECLARE_int64(max_pixels);
+DECLARE_double(dpi);
+DECLARE_string(ray);
+DECLARE_string(description);
+DECLARE_string(size);
+DECLARE_string(mean);
+DECLARE_string(std);
+DECLARE_bool(bgr);
+DECLARE_int32(top);
 
 namespace paddle_ops::runner {
 
 // Throws, naming it, on a flag that is unknown or has a bad value. Returns the
 // other arguments.
 Strings ParseFlags(int argc, char** argv);
+// Whether the command line has the flag, even with its default value.
+bool IsGiven(const char* flag);
 // One line for each of the runner's own flags.
 std::string DescribeFlags();
 

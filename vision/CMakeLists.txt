@@ -1,0 +1,71 @@
+# libpaddle_ops_vision, which is built where its libraries are found.
+
+find_package(JPEG QUIET)
+find_package(PNG QUIET)
+find_package(ZLIB QUIET)
+# Before 4.5, libtiff's errors went to one handler for the whole process.
+find_package(TIFF 4.5 QUIET)
+set(libraries JPEG::JPEG PNG::PNG TIFF::TIFF ZLIB::ZLIB)
+set(missing "")
+foreach(library IN LISTS libraries)
+  if(NOT TARGET ${library})
+    list(APPEND missing ${library})
+  endif()
+endforeach()
+foreach(name webp webpdemux yaml)
+  find_library(PADDLE_OPS_LIBRARY_${name} ${name})
+  list(APPEND libraries ${PADDLE_OPS_LIBRARY_${name}})
+  if(NOT PADDLE_OPS_LIBRARY_${name})
+    list(APPEND missing ${name})
+  endif()
+endforeach()
+set(folders "")
+foreach(header stb/stb_image.h utf8cpp/utf8.h)
+  cmake_path(GET header PARENT_PATH name)
+  find_path(PADDLE_OPS_INCLUDE_${name} ${header})
+  list(APPEND folders ${PADDLE_OPS_INCLUDE_${name}})
+  if(NOT PADDLE_OPS_INCLUDE_${name})
+    list(APPEND missing ${name})
+  endif()
+endforeach()
+if(missing)
+  message(STATUS "The vision library is not built: `tools/setup.sh vision` installs ${missing}")
+  return()
+endif()
+
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PADDLE_OPS_INCLUDE_DIR}/paddle_ops/vision SYMBOLIC)
+paddle_ops_glob(sources vision)
+# The tests link these objects, to reach what the library hides.
+add_library(paddle_ops_vision_objects OBJECT ${sources})
+target_include_directories(paddle_ops_vision_objects SYSTEM PRIVATE ${folders})
+target_link_libraries(paddle_ops_vision_objects PUBLIC paddle_ops
+                      PRIVATE ${libraries} nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_precompile_headers(paddle_ops_vision_objects PRIVATE ${PADDLE_OPS_STANDARD_HEADERS} <filesystem>)
+if(NOT PADDLE_OPS_SANITIZE)
+  # These have the loops over pixels.
+  set_source_files_properties(codecs/flatten.cc image/planes.cc image/resize.cc image/warp.cc
+                              predict/masks.cc text/ctc.cc text/detail.cc text/detector.cc
+                              PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+endif()
+
+add_library(paddle_ops_vision SHARED $<TARGET_OBJECTS:paddle_ops_vision_objects>)
+add_library(PaddleOps::vision ALIAS paddle_ops_vision)
+target_link_libraries(paddle_ops_vision PUBLIC paddle_ops PRIVATE ${libraries} ${CMAKE_DL_LIBS})
+target_link_options(paddle_ops_vision PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+get_target_property(soversion paddle_ops SOVERSION)
+set_target_properties(paddle_ops_vision PROPERTIES EXPORT_NAME vision BUILD_RPATH $ORIGIN
+                      INSTALL_RPATH $ORIGIN VERSION ${PROJECT_VERSION} SOVERSION ${soversion})
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set_target_properties(paddle_ops_vision paddle_ops_vision_objects PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+# No distribution has PDFium. tools/setup.sh takes it from PyPI, and a wheel depends on that package.
+set(cache $ENV{HOME}/.cache)
+if(DEFINED ENV{XDG_CACHE_HOME})
+  set(cache $ENV{XDG_CACHE_HOME})
+endif()
+file(GLOB hints ${cache}/paddle-ops/venv-pdfium/lib/*/site-packages/pypdfium2_raw)
+find_file(PADDLE_OPS_PDFIUM libpdfium.so HINTS ${hints} DOC "The PDFium to install with the library")
+if(EXISTS ${PADDLE_OPS_PDFIUM} AND NOT SKBUILD)
+  configure_file(${PADDLE_OPS_PDFIUM} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/paddle-ops/libpdfium.so COPYONLY)
+endif()

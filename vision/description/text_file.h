@@ -1,0 +1,20 @@
+// Every function is thread-safe, and throws an Error that names the file.
+
+#ifndef PADDLE_OPS_VISION_DESCRIPTION_TEXT_FILE_H_
+#define PADDLE_OPS_VISION_DESCRIPTION_TEXT_FILE_H_
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace paddle_ops::vision {
+
+// The text as valid UTF-8, without a byte-order mark.
+std::string ReadText(const std::filesystem::path& file);
+// Its lines, with any kind of line end and without spaces or tabs around them.
+// A line that has nothing else is one space.
+std::vector<std::string> ReadLines(const std::filesystem::path& file);
+
+}  // namespace paddle_ops::vision
+
+#endif  // PADDLE_OPS_VISION_DESCRIPTION_TEXT_FILE_H_

@@ -1,0 +1,214 @@
+#include "paddle_ops/vision/description/yaml.h"
+
+#include <yaml.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <new>
+
+#include "paddle_ops/vision/description/text_file.h"
+
+namespace paddle_ops::vision {
+namespace {
+
+// The time that libyaml takes grows with the square of the nesting.
+constexpr int kDeepestNesting = 64;
+
+class Parser {
+ public:
+  Parser(const std::string& text, const std::string& file) : file_(file) {
+    if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
+    yaml_parser_set_input_string(
+        &parser_, reinterpret_cast<const yaml_char_t*>(text.data()),
+        text.size());
+  }
+  ~Parser() { yaml_parser_delete(&parser_); }
+  Parser(const Parser&) = delete;
+
+  void Load(yaml_document_t& document) {
+    Check(yaml_parser_load(&parser_, &document));
+  }
+
+  void CheckNesting() {
+    yaml_event_type_t type = YAML_NO_EVENT;
+    for (int depth = 0; type != YAML_STREAM_END_EVENT;) {
+      yaml_event_t event;
+      Check(yaml_parser_parse(&parser_, &event));
+      type = event.type;
+      yaml_event_delete(&event);
+      if (type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT)
+        --depth;
+      if ((type == YAML_SEQUENCE_START_EVENT ||
+           type == YAML_MAPPING_START_EVENT) &&
+          ++depth > kDeepestNesting)
+        Fail(ErrorCode::kResourceExhausted, "'", file_, "' nests deeper than ",
+             kDeepestNesting, " levels");
+    }
+  }
+
+ private:
+  void Check(int status) const {
+    if (status == 0)
+      Fail(ErrorCode::kBadFile, "'", file_, "', line ",
+           parser_.problem_mark.line + 1, ", is not YAML: ",
+           parser_.problem != nullptr ? parser_.problem : "out of memory");
+  }
+
+  const std::string& file_;
+  yaml_parser_t parser_;
+};
+
+bool IsOneOf(std::string_view text,
+             std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, text) != words.end();
+}
+
+}  // namespace
+
+struct Yaml::Tree {
+  ~Tree() { yaml_document_delete(&document); }
+
+  std::string file;
+  yaml_document_t document{};
+};
+
+Yaml Yaml::Load(const std::filesystem::path& file) {
+  const std::string text = ReadText(file);
+  Yaml root;
+  root.tree_ = std::make_shared<Tree>();
+  root.tree_->file = file;
+  Parser(text, root.tree_->file).CheckNesting();
+  Parser(text, root.tree_->file).Load(root.tree_->document);
+  root = root.Child(1, "the file");
+  if (!root) root.Refuse(ErrorCode::kBadFile, "it is empty");
+  return root;
+}
+
+Yaml Yaml::Child(int index, std::string_view key) const {
+  Yaml child;
+  child.tree_ = tree_;
+  if (tree_ != nullptr)
+    child.node_ = yaml_document_get_node(&tree_->document, index);
+  child.line_ = child.node_ != nullptr ? child.node_->start_mark.line : line_;
+  child.key_ = key;
+  return child;
+}
+
+std::string Yaml::Where() const {
+  return StrCat("'", tree_ != nullptr ? tree_->file : "", "', line ",
+                line_ + 1);
+}
+
+Yaml::operator bool() const {
+  return node_ != nullptr &&
+         (node_->type != YAML_SCALAR_NODE ||
+          node_->data.scalar.style != YAML_PLAIN_SCALAR_STYLE ||
+          !IsOneOf(Text(), {"", "~", "null", "Null", "NULL", "None"}));
+}
+
+bool Yaml::is_list() const {
+  return node_ != nullptr && node_->type == YAML_SEQUENCE_NODE;
+}
+
+Yaml Yaml::operator[](std::string_view key) const {
+  Yaml found = Child(0, key);
+  for (const auto& [name, value] : Entries()) {
+    if (name != key) continue;
+    if (found.node_ != nullptr)
+      value.Refuse(ErrorCode::kBadFile, key, " is given twice");
+    found = value;
+  }
+  return found;
+}
+
+std::vector<Yaml> Yaml::Items() const {
+  std::vector<Yaml> items;
+  if (!*this) return items;
+  if (!is_list()) Refuse(ErrorCode::kBadFile, key_, " must be a list");
+  const auto& indices = node_->data.sequence.items;
+  for (const int* index = indices.start; index != indices.top; ++index)
+    items.push_back(Child(*index, key_));
+  return items;
+}
+
+std::vector<std::pair<std::string, Yaml>> Yaml::Entries() const {
+  std::vector<std::pair<std::string, Yaml>> entries;
+  if (!*this) return entries;
+  if (node_->type != YAML_MAPPING_NODE)
+    Refuse(ErrorCode::kBadFile, key_, " must have keys and values");
+  const auto& pairs = node_->data.mapping.pairs;
+  for (const yaml_node_pair_t* pair = pairs.start; pair != pairs.top; ++pair) {
+    const std::string key = Child(pair->key, "a key").Text();
+    entries.emplace_back(key, Child(pair->value, key));
+  }
+  return entries;
+}
+
+std::string Yaml::Text() const {
+  if (node_ == nullptr) Refuse(ErrorCode::kBadFile, key_, " is missing");
+  if (node_->type != YAML_SCALAR_NODE)
+    Refuse(ErrorCode::kBadFile, key_, " must be a single value here");
+  return {reinterpret_cast<const char*>(node_->data.scalar.value),
+          node_->data.scalar.length};
+}
+
+std::vector<std::string> Yaml::Texts() const {
+  std::vector<std::string> texts;
+  for (const Yaml& item : Items()) texts.push_back(item.Text());
+  return texts;
+}
+
+double Yaml::Number() const {
+  std::string text = Text();
+  std::erase(text, ' ');
+  const char* const end = text.data() + text.size();
+  double number = 0;
+  double divisor = 1;
+  std::from_chars_result result = std::from_chars(text.data(), end, number);
+  if (result.ec == std::errc() && result.ptr != end && *result.ptr == '/')
+    result = std::from_chars(result.ptr + 1, end, divisor);
+  if (result.ec != std::errc() || result.ptr != end ||
+      !std::isfinite(number / divisor))
+    Refuse(ErrorCode::kBadFile, key_, " must be a number, not '", Text(), "'");
+  return number / divisor;
+}
+
+bool Yaml::Flag(bool absent) const {
+  if (!*this) return absent;
+  if (IsOneOf(Text(), {"true", "True", "TRUE", "yes", "on", "1"})) return true;
+  if (!IsOneOf(Text(), {"false", "False", "FALSE", "no", "off", "0"}))
+    Refuse(ErrorCode::kBadFile, key_, " must be true or false, not '", Text(),
+           "'");
+  return false;
+}
+
+void Yaml::AllowOnly(std::initializer_list<std::string_view> keys) const {
+  for (const auto& [key, value] : Entries())
+    if (value && key != "type" && !IsOneOf(key, keys))
+      value.Refuse(ErrorCode::kUnsupported, "the setting '", key,
+                   "' is not supported");
+}
+
+std::filesystem::path FolderOf(const std::filesystem::path& model) {
+  std::error_code ignored;
+  if (is_directory(model, ignored)) return model;
+  return model.has_parent_path() ? model.parent_path() : ".";
+}
+
+std::optional<std::filesystem::path> FindDescription(
+    const std::filesystem::path& model) {
+  std::error_code ignored;
+  const std::filesystem::path folder = FolderOf(model);
+  for (const char* name : {"inference.yml", "infer_cfg.yml", "deploy.yaml",
+                           "inference.yaml", "infer_cfg.yaml", "deploy.yml"})
+    if (exists(folder / name, ignored)) return folder / name;
+  return std::nullopt;
+}
+
+Yaml LoadDescription(const std::filesystem::path& model) {
+  const std::optional<std::filesystem::path> file = FindDescription(model);
+  return file ? Yaml::Load(*file) : Yaml();
+}
+
+}  // namespace paddle_ops::vision

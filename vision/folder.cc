@@ -1,0 +1,60 @@
+#include "paddle_ops/vision/folder.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cstring>
+#include <system_error>
+
+#include "paddle_ops/vision/document.h"
+
+namespace paddle_ops::vision {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Formats that cannot be read are here too, so that such a file is reported.
+bool HasPictureExtension(const fs::path& file) {
+  std::string extension = file.extension();
+  for (char& c : extension)
+    c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  for (const char* known :
+       {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".pdf",
+        ".gif", ".heic", ".heif", ".avif", ".jp2", ".jxl"})
+    if (extension == known) return true;
+  return false;
+}
+
+void List(const fs::path& folder, const fs::path& left_out,
+          std::vector<FolderEntry>& entries) {
+  std::error_code error;
+  std::vector<std::string> names;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error))
+    names.push_back(entry->path().filename());
+  if (error) entries.push_back({folder, error.message()});
+  std::ranges::sort(names, [](const std::string& a, const std::string& b) {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
+  });
+  for (const std::string& name : names) {
+    const fs::path path = folder / name;
+    if (name.starts_with('.')) continue;
+    if (is_directory(fs::symlink_status(path, error))) {
+      if (!equivalent(path, left_out, error)) List(path, left_out, entries);
+    } else if (HasPictureExtension(path) || Document::Recognizes(path)) {
+      entries.push_back({path});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<FolderEntry> ListFolder(const fs::path& folder,
+                                    const fs::path& left_out) {
+  std::vector<FolderEntry> entries;
+  List(folder, left_out, entries);
+  if (entries.empty())
+    entries.push_back({folder, "the folder has no pictures or PDFs"});
+  return entries;
+}
+
+}  // namespace paddle_ops::vision

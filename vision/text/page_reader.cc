@@ -1,0 +1,139 @@
+#include "paddle_ops/vision/text/page_reader.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <optional>
+
+#include "paddle_ops/vision/text/reading_order.h"
+
+namespace paddle_ops::vision {
+namespace {
+
+// A box that is less oblong has no direction of its own.
+constexpr float kOblong = 1.5F;
+// A box across the page that is less oblong may be one narrow symbol.
+constexpr float kSurelyALine = 3;
+// A line that scores this is not tried another way.
+constexpr float kSureScore = 0.95F;
+constexpr float kDoubtfulScore = 0.8F;
+// A line goes against its page only if that raises its score by so much.
+constexpr float kMargin = 0.05F;
+constexpr size_t kProbes = 4;
+
+// Hands the indices out in order, so that the longest lines start first.
+template <class Body>
+void ForEach(ThreadPool& pool, size_t count, const Body& body) {
+  std::atomic<size_t> next = 0;
+  pool.ParallelFor(static_cast<int64_t>(count),
+                   [&](int64_t, int) { body(next++); });
+}
+
+// The same box, with the side for its top that suits a page of this axis.
+RotatedRect Aligned(RotatedRect rect, Point axis) {
+  if (rect.length < kOblong * rect.height) {
+    if (std::abs(Dot(rect.direction, axis)) < std::sqrt(0.5F))
+      rect = rect.QuarterTurned();
+    rect.direction = axis;
+  }
+  // A line across the page runs down it, as upright Chinese does.
+  const float along = Dot(rect.direction, axis);
+  const float forward =
+      std::abs(along) > 0.5F ? along : Dot(rect.direction, Clockwise(axis));
+  return forward >= 0 ? rect : rect.HalfTurned();
+}
+
+// One line, which is read at most once each way up.
+class Candidate {
+ public:
+  Candidate(const Picture& picture, const Recognizer& recognizer,
+            const RotatedRect& rect)
+      : picture_(&picture), recognizer_(&recognizer), rect_(rect) {}
+
+  RotatedRect rect(bool is_turned) const {
+    return is_turned ? rect_.HalfTurned() : rect_;
+  }
+
+  const TextLine& Reading(bool is_turned) {
+    std::optional<TextLine>& reading = readings_[is_turned ? 1 : 0];
+    if (!reading) reading = recognizer_->Read(*picture_, rect(is_turned));
+    return *reading;
+  }
+
+  // By how much it reads better turned over, unless it reads well as expected.
+  float GainFromTurning(bool is_turned, float enough) {
+    const float score = Reading(is_turned).score;
+    return score >= enough ? 0 : Reading(!is_turned).score - score;
+  }
+
+ private:
+  const Picture* picture_;
+  const Recognizer* recognizer_;
+  RotatedRect rect_;
+  std::optional<TextLine> readings_[2];
+};
+
+// The longest lines vote. The classifier only says which way to try first,
+// since the recogniser is the better judge.
+bool IsPageTurned(const Picture& picture, std::vector<Candidate>& lines,
+                  const TurnClassifier* classifier, ThreadPool& pool) {
+  const size_t probes = std::min(kProbes, lines.size());
+  std::vector<float> votes(probes);
+  ForEach(pool, probes, [&](size_t i) {
+    const bool guess =
+        classifier != nullptr &&
+        classifier->IsUpsideDown(picture, lines[i].rect(false)) > 0.5F;
+    const float gain = lines[i].Reading(guess).score >= kSureScore
+                           ? -2 * kMargin
+                           : lines[i].GainFromTurning(guess, kSureScore);
+    votes[i] = guess ? -gain : gain;
+  });
+  float sum = 0;
+  for (const float vote : votes) sum += vote - kMargin / 2;
+  return sum > 0;
+}
+
+}  // namespace
+
+std::vector<TextLine> ReadPage(const Picture& picture,
+                               std::vector<RotatedRect> rects,
+                               const Recognizer& recognizer,
+                               const TurnClassifier* classifier,
+                               float min_score, ThreadPool& pool) {
+  const Point axis = MainAxis(rects);
+  std::ranges::stable_sort(rects, std::greater(), [](const RotatedRect& rect) {
+    return rect.length / rect.height;
+  });
+  std::vector<Candidate> candidates;
+  for (const RotatedRect& rect : rects)
+    candidates.emplace_back(picture, recognizer, Aligned(rect, axis));
+  const bool is_turned = IsPageTurned(picture, candidates, classifier, pool);
+
+  std::vector<TextLine> lines(candidates.size());
+  ForEach(pool, lines.size(), [&](size_t i) {
+    Candidate& candidate = candidates[i];
+    const RotatedRect rect = candidate.rect(is_turned);
+    TextLine& line = lines[i] = candidate.Reading(is_turned);
+    if (line.score >= kSureScore) return;
+    const bool is_across = std::abs(Dot(rect.direction, axis)) <= 0.5F;
+    const bool is_doubtful =
+        is_across ||
+        (classifier != nullptr ? classifier->IsUpsideDown(picture, rect) > 0.5F
+                               : line.score < kDoubtfulScore);
+    if (is_doubtful && rect.length >= kOblong * rect.height &&
+        candidate.GainFromTurning(is_turned, kSureScore) > kMargin)
+      line = candidate.Reading(!is_turned);
+    if (is_across && rect.length < kSurelyALine * rect.height) {
+      TextLine narrow =
+          recognizer.Read(picture, rect.QuarterTurned().HalfTurned());
+      if (narrow.score > line.score) line = std::move(narrow);
+    }
+  });
+  std::erase_if(lines, [&](const TextLine& line) {
+    return line.text.empty() || line.score < min_score;
+  });
+  SortForReading(lines, is_turned ? -1 * axis : axis);
+  return lines;
+}
+
+}  // namespace paddle_ops::vision

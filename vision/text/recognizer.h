@@ -1,0 +1,40 @@
+#ifndef PADDLE_OPS_VISION_TEXT_RECOGNIZER_H_
+#define PADDLE_OPS_VISION_TEXT_RECOGNIZER_H_
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "paddle_ops/vision/description/yaml.h"
+#include "paddle_ops/vision/image/geometry.h"
+#include "paddle_ops/vision/image/planes.h"
+#include "paddle_ops/vision/network.h"
+#include "paddle_ops/vision/ocr.h"
+
+namespace paddle_ops::vision {
+
+// Reads one line at a time with a CTC model, at the line's own width, so that
+// it computes next to no padding. Thread-safe.
+class Recognizer {
+ public:
+  // An empty `dictionary` is the model's own.
+  Recognizer(const std::filesystem::path& model,
+             const std::filesystem::path& dictionary, const Options& options);
+
+  TextLine Read(const Picture& picture, const RotatedRect& rect) const;
+
+ private:
+  void Describe(const Yaml& description);
+  // The probabilities of each class in each frame.
+  Tensor Run(const Picture& line, int width) const;
+
+  Network network_;
+  Normalization normalization_ =
+      Normalization{.is_bgr = true}.Then(1 / 255.0, kHalves, kHalves);
+  int height_ = 48;
+  std::vector<std::string> classes_;
+};
+
+}  // namespace paddle_ops::vision
+
+#endif  // PADDLE_OPS_VISION_TEXT_RECOGNIZER_H_

@@ -75,6 +75,12 @@ constexpr DType RealOf(DType dtype) {
          : dtype == DType::kComplex128 ? DType::kFloat64
                                        : dtype;
 }
+// The dtype whose parts are float32 or float64. Any other stays as it is.
+constexpr DType ComplexOf(DType dtype) {
+  return dtype == DType::kFloat32   ? DType::kComplex64
+         : dtype == DType::kFloat64 ? DType::kComplex128
+                                    : dtype;
+}
 constexpr bool IsInteger(DType dtype) {
   return dtype != DType::kUndefined && dtype != DType::kBool &&
          !IsFloat(dtype) && !IsComplex(dtype);

@@ -26,10 +26,8 @@ struct EigenPairs {
   }
   int64_t Infer(InferContext& c) const {
     const Shape batch = SquareBatch(c[x]);
-    const DType real = RealOf(c[x].dtype());
-    const DType complex =
-        real == DType::kFloat32 ? DType::kComplex64 : DType::kComplex128;
-    c.Set(values, is_hermitian ? real : complex,
+    const DType complex = ComplexOf(c[x].dtype());
+    c.Set(values, is_hermitian ? RealOf(complex) : complex,
           WithDims(batch, {c[x].dim(-1)}));
     c.Set(vectors, is_hermitian ? c[x].dtype() : complex, c[x].shape());
     return c[x].numel() > 0 ? batch.NumElements() : 0;

@@ -9,10 +9,7 @@ struct MakeComplex : PairMap<MakeComplex> {
   compute::StridedLoop<3> Infer(InferContext& c) const {
     c.RequireSameDType(x, y);
     const Shape shape = BroadcastShapes(c[x].shape(), c[y].shape());
-    c.Set(out,
-          c[x].dtype() == DType::kFloat32 ? DType::kComplex64
-                                          : DType::kComplex128,
-          shape, x);
+    c.Set(out, ComplexOf(c[x].dtype()), shape, x);
     return BroadcastLoop(shape, c[x].shape(), c[y].shape());
   }
   template <class T>

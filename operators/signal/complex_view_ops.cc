@@ -20,10 +20,7 @@ struct ComplexView {
     Require(shape.rank() > 0 && shape.back() == 2,
             "the last extent of X must be 2");
     shape.Erase(shape.rank() - 1);
-    c.Set(out,
-          c[x].dtype() == DType::kFloat32 ? DType::kComplex64
-                                          : DType::kComplex128,
-          shape, x);
+    c.Set(out, ComplexOf(c[x].dtype()), shape, x);
   }
   void Run(KernelContext& c) const {
     c.device().Copy(c.WriteBytes(out), c.ReadBytes(x), c[x].bytes());

@@ -80,7 +80,7 @@ struct Fft {
       whole[last] = length;
       dtype = RealOf(dtype);
     } else if (kind == Kind::kRealToComplex) {
-      dtype = dtype == DType::kFloat32 ? DType::kComplex64 : DType::kComplex128;
+      dtype = ComplexOf(dtype);
     }
     for (const int64_t axis : axes) {
       const int64_t length = whole[NormalizeAxis(axis, whole.rank())];

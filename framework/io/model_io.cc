@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "paddle_ops/framework/io/complex_values.h"
 #include "paddle_ops/framework/io/compressed_weights.h"
 #include "paddle_ops/framework/io/file.h"
 #include "paddle_ops/framework/io/model_finder.h"
@@ -66,6 +67,7 @@ ProgramFile Parse(std::string contents) {
              "': types that start with '@' are made by passes");
     }
   }
+  LowerComplexValues(file.program);
   return file;
 }
 

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <utility>
 
+#include "paddle_ops/framework/io/complex_values.h"
+
 namespace paddle_ops::pir {
 namespace {
 

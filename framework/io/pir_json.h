@@ -18,9 +18,7 @@ std::string_view KindOf(const Json& object);
 // The declaration, with no name, of a value of this type.
 VarDesc ReadType(const Json& type);
 // An operator's named attributes, but for those that never affect a result.
-// Complex `values` come under the name kComplexParts, with the two parts of
-// each in turn.
-inline constexpr char kComplexParts[] = "complex_parts";
+// Complex `values` come under the name kComplexParts.
 AttrMap ReadAttributes(const Json& op);
 // Whether its first result is marked so.
 bool StopsGradient(const Json& op);

@@ -304,34 +304,6 @@ class Lowering {
     });
   }
 
-  // No attribute holds complex numbers, so the operator gets them as a tensor
-  // that is made from their parts.
-  void LowerComplexValues(OpDesc& desc, int block) {
-    if (desc.type != "assign_value" && desc.type != "set_value")
-      Fail(ErrorCode::kUnsupported, "complex attributes of ", desc.type,
-           " are not supported");
-    const DType dtype = declared_.at(desc.Output("Out")).dtype;
-    Ints shape = desc.Attr("shape", Ints());
-    shape.push_back(2);
-    const std::string parts =
-        Declare(block, {.dtype = RealOf(dtype), .dims = shape});
-    Emit(block,
-         {"assign_value",
-          {},
-          {{"Out", {parts}}},
-          {{"shape", shape},
-           {"dtype", RealOf(dtype)},
-           {"values", desc.attrs.extract(pir::kComplexParts).mapped()}}});
-    if (desc.type == "assign_value") {
-      desc = {"as_complex", {{"X", {parts}}}, desc.outputs};
-      return;
-    }
-    desc.inputs["ValueTensor"] = {Declare(block, {.dtype = dtype})};
-    Emit(block, {"as_complex",
-                 {{"X", {parts}}},
-                 {{"Out", desc.inputs["ValueTensor"]}}});
-  }
-
   void LowerByForm(const Json& op, OpDesc source, int block) {
     const auto& tag = op.at("#").get_ref<const std::string&>();
     const std::string_view name = pir::KindOf(op);
@@ -392,8 +364,6 @@ class Lowering {
         desc.outputs[StrCat("result ", i)] = names;
     }
     if (name == "full") NoteFull(op, desc);
-    if (desc.attrs.contains(pir::kComplexParts))
-      LowerComplexValues(desc, block);
     Emit(block, std::move(desc));
   }
 

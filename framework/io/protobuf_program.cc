@@ -8,9 +8,11 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "paddle_ops/framework/io/attribute_types.h"
+#include "paddle_ops/framework/io/complex_values.h"
 #include "paddle_ops/framework/io/paddle_signatures.h"
 #include "paddle_ops_framework.pb.h"
 
@@ -36,6 +38,16 @@ void ReadScalars(const std::vector<proto::Scalar>& scalars, Attribute& to) {
     }
   }
   to.type = has_real ? AttrType::kDoubles : AttrType::kLongs;
+}
+
+// The two parts of each in turn, if they are all complex.
+Reals ComplexParts(const ProtoAttr& a) {
+  Reals parts;
+  for (const proto::Scalar& scalar : a.scalars()) {
+    if (!scalar.has_c()) return {};
+    parts.insert(parts.end(), {scalar.c().r(), scalar.c().i()});
+  }
+  return parts;
 }
 
 // A hand-written file may leave the type out, or give one that does not match
@@ -98,6 +110,22 @@ Attribute FromProto(const ProtoAttr& a) {
   }
   // clang-format on
   return to;
+}
+
+AttrMap AttributesOf(const proto::OpDesc& op) {
+  AttrMap attrs;
+  for (const ProtoAttr& attr : op.attrs()) {
+    // Python stack traces are most of a typical file.
+    if (attr.name() == "op_callstack") continue;
+    if (Reals parts = ComplexParts(attr);
+        !parts.empty() && attr.name() == "values") {
+      attrs[kComplexParts] = std::move(parts);
+    } else {
+      attrs[attr.name()] = FromProto(attr);
+    }
+  }
+  RestoreExactValues(attrs);
+  return attrs;
 }
 
 void ToProto(const Attribute& from, ProtoAttr& a) {
@@ -261,12 +289,7 @@ Program ProgramFromProto(const ProgramMessage& desc) {
         Fail(ErrorCode::kBadFile, "an operator has no type");
       block.ops.push_back(
           {op.type(), FromProto(op.inputs()), FromProto(op.outputs())});
-      for (const ProtoAttr& attr : op.attrs()) {
-        // Python stack traces are most of a typical file.
-        if (attr.name() != "op_callstack")
-          block.ops.back().attrs[attr.name()] = FromProto(attr);
-      }
-      RestoreExactValues(block.ops.back().attrs);
+      block.ops.back().attrs = AttributesOf(op);
     }
   }
   return program;

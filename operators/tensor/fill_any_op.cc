@@ -25,8 +25,9 @@ struct FillAny {
   }
   Number ValueFor(DType dtype) const {
     return value.value_or(
-        IsFloat(dtype) ? Number{value_float}
-                       : Number{static_cast<double>(value_int), value_int});
+        IsFloat(RealOf(dtype))
+            ? Number{value_float}
+            : Number{static_cast<double>(value_int), value_int});
   }
   void Infer(InferContext& c) const {
     Require(!std::isnan(ValueFor(c[x].dtype()).real),
@@ -70,6 +71,7 @@ void RegisterFillAny(OpRegistry& r) {
             "Out is X with every element set to value; without that, to "
             "value_float for floats and value_int otherwise. NaN is refused.")
             .Kernels(kEveryType)
+            .Kernels(kComplexes)
             .AlsoOnDevice(kEveryType)
             .Gradient(FillAnyGradient));
   r.Add(OpDef<FillAnyGrad>("fill_any_grad",

@@ -11,6 +11,13 @@ namespace {
 
 using Names = std::unordered_set<std::string>;
 
+// These are what PIR's assignments to an existing tensor become. Other
+// operators may leave their output as it was.
+bool Overwrites(const OpDesc& op) {
+  return op.type == "fill_constant" || op.type == "assign" ||
+         op.type == "assign_value" || op.type == "as_complex";
+}
+
 // Takes what the operator reads out of `unread`.
 void NoteReads(const OpDesc& op, Names& unread) {
   const auto note = [&](const Strings& names) {
@@ -46,12 +53,8 @@ void RemoveUnreadFills(Program& program) {
     std::vector<OpDesc> kept;
     for (auto op = block.ops.rbegin(); op != block.ops.rend(); ++op) {
       const std::string& out = op->Output("Out");
-      const bool is_fill = op->type == "fill_constant";
-      if (is_fill && unread.contains(out)) continue;
-      // Other operators may leave their output as it was.
-      const bool overwrites =
-          is_fill || op->type == "assign" || op->type == "assign_value";
-      if (overwrites && own.contains(out)) unread.insert(out);
+      if (op->type == "fill_constant" && unread.contains(out)) continue;
+      if (Overwrites(*op) && own.contains(out)) unread.insert(out);
       NoteReads(*op, unread);
       if (op->attrs.contains("sub_block"))
         NoteOtherBlocksReads(program, block, unread);

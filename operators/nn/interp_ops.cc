@@ -68,8 +68,18 @@ struct Interp {
     scale.clear();
   }
 
+  // For bytes, Paddle rounds each pixel's weights to the finest binary fraction
+  // in which the largest takes 15 bits.
+  static void RoundToFixedPoint(std::span<double> weights) {
+    const double largest = std::ranges::max(weights);
+    double unit = 1 << 22;
+    while (unit > 1 && std::round(largest * unit) >= 1 << 15) unit /= 2;
+    for (double& weight : weights) weight = std::round(weight * unit) / unit;
+  }
+
   // A filter that widens with the reduction, so that every pixel counts.
-  compute::ResizeAxis WideTaps(int64_t in, int64_t count, double ratio) const {
+  compute::ResizeAxis WideTaps(int64_t in, int64_t count, double ratio,
+                               DType dtype) const {
     const double width = std::max(ratio, 1.0);
     const double reach = method == Method::kCubic ? 2 * width : width;
     const auto filter = [&](double d) {
@@ -84,6 +94,7 @@ struct Interp {
             std::min(2 * std::ceil(reach) + 1, static_cast<double>(in))),
         {},
         {}};
+    CountedVector<double> weights(axis.taps);
     for (int64_t i = 0; i < count; ++i) {
       const double centre = ratio * (static_cast<double>(i) + 0.5);
       const int64_t first = std::clamp<int64_t>(
@@ -91,11 +102,13 @@ struct Interp {
       double total = 0;
       for (int64_t at = first; at < first + axis.taps; ++at) {
         axis.indices.push_back(at);
-        total += axis.weights.emplace_back(
-            filter(std::abs(static_cast<double>(at) + 0.5 - centre) / width));
+        total += weights[at - first] =
+            filter(std::abs(static_cast<double>(at) + 0.5 - centre) / width);
       }
-      for (float& weight : std::span(axis.weights).last(axis.taps))
-        weight = total != 0 ? static_cast<float>(weight / total) : 0;
+      for (double& weight : weights) weight = total != 0 ? weight / total : 0;
+      if (dtype == DType::kUInt8) RoundToFixedPoint(weights);
+      for (const double weight : weights)
+        axis.weights.push_back(static_cast<float>(weight));
     }
     return axis;
   }
@@ -103,13 +116,14 @@ struct Interp {
   // Positions are computed in float32, as in Paddle: for nearest, the rounding
   // decides which pixel is taken.
   compute::ResizeAxis Taps(int64_t in, int64_t count, double factor, int rank,
-                           bool as_onednn) const {
+                           DType dtype, bool as_onednn) const {
     const auto real = [](int64_t value) { return static_cast<float>(value); };
     float ratio = is_v2 && factor > 0 ? static_cast<float>(1 / factor)
                                       : real(in) / real(count);
     if (align_corners) ratio = real(in - 1) / real(count - 1);
     if (antialiases)
-      return WideTaps(in, count, align_corners && count == 1 ? 0 : ratio);
+      return WideTaps(in, count, align_corners && count == 1 ? 0 : ratio,
+                      dtype);
     const bool centres_one =
         is_new && method == Method::kLinear && rank != 2 && !align_corners;
     if (count == 1 && !centres_one) ratio = 0;
@@ -197,8 +211,8 @@ struct Interp {
                            (name == Name::kNearest || name == Name::kBilinear);
     for (int i = 0; i < rank; ++i) {
       const int axis = layout.first_spatial_axis() + i;
-      plan.axes[3 - rank + i] =
-          Taps(c[x].dim(axis), shape[axis], factor(i), rank, as_onednn);
+      plan.axes[3 - rank + i] = Taps(c[x].dim(axis), shape[axis], factor(i),
+                                     rank, c[x].dtype(), as_onednn);
     }
     return plan;
   }
@@ -226,11 +240,46 @@ struct Interp {
     return {1, whole.channels, {whole.axes[0], std::move(band), whole.axes[2]}};
   }
 
+  // Resizes the middle axis of [outer, axis.in, inner]. The sums are exact,
+  // since the weights are short binary fractions.
+  static void ResizeBytes(const compute::ResizeAxis& axis, int64_t outer,
+                          int64_t inner, const uint8_t* from, uint8_t* to,
+                          ThreadPool& pool) {
+    const int64_t count = axis.out();
+    pool.ParallelRanges(outer * count, 256, [&](int64_t begin, int64_t end) {
+      for (int64_t row = begin; row < end; ++row) {
+        const uint8_t* source = from + row / count * axis.in * inner;
+        const int64_t first = row % count * axis.taps;
+        for (int64_t k = 0; k < inner; ++k) {
+          double sum = 0.5;
+          for (int64_t tap = first; tap < first + axis.taps; ++tap)
+            sum += double{axis.weights[tap]} *
+                   source[axis.indices[tap] * inner + k];
+          to[row * inner + k] =
+              static_cast<uint8_t>(std::clamp(sum, 0.0, 255.0));
+        }
+      }
+    });
+  }
+  // As in Paddle, the rows are rounded to bytes before the columns are resized.
+  void AntialiasBytes(KernelContext& c,
+                      const compute::ResizeShape& plan) const {
+    const auto& [depth, height, width] = plan.axes;
+    const int64_t rows = plan.images * height.in;
+    const int64_t row_size = width.out() * plan.channels;
+    auto* narrow = c.Scratch<uint8_t>(CheckedMul(rows, row_size));
+    ResizeBytes(width, rows, plan.channels, c.Read<uint8_t>(x), narrow,
+                c.pool());
+    ResizeBytes(height, plan.images, row_size, narrow, c.Write<uint8_t>(out),
+                c.pool());
+  }
+
   template <class T>
   void Run(KernelContext& c, const compute::ResizeShape& plan) const {
     if (c[out].shape() == c[x].shape()) {
       c.device().Copy(c.WriteBytes(out), c.ReadBytes(x), c[x].bytes());
-
+    } else if (std::is_same_v<T, uint8_t> && antialiases) {
+      AntialiasBytes(c, plan);
     } else if (method == Method::kNearest) {
       compute::ResizeNearest(plan, c.ReadBytes(x), c.WriteBytes(out), sizeof(T),
                              c.pool());
@@ -317,7 +366,7 @@ void RegisterInterp(OpRegistry& r) {
                       "Resizes an image with a filter that widens as it "
                       "shrinks, as Pillow does.",
                       {.name = kBilinear, .is_v2 = true, .antialiases = true})
-            .Kernels(kFloatsAndHalf));
+            .Kernels(Types<uint8_t, Half, float, double>()));
 
   for (const auto& [name, type] :
        {std::pair("nearest_interp", "nearest_interp_v2"),

@@ -67,8 +67,22 @@ struct LinearQuantize {
                                 : AxisSplit{1, 1, c[x].numel()};
     Require(c[scale].numel() == split.extent, "Scale must have ", split.extent,
             " values");
-    c.Set(y, DType::kFloat32, c[x].shape(), x);
+    // An observer passes X on, and otherwise the result has the scale's dtype.
+    const DType dtype = c[dequantizes && !only_observer ? scale : x].dtype();
+    c.Set(y, IsFloat(dtype) ? dtype : DType::kFloat32, c[x].shape(), x);
     return split;
+  }
+  // Dtypes other than float32 are rare, so one loop in float64 serves them all.
+  void DequantizeAnyDType(KernelContext& c, const AxisSplit& split) const {
+    Tensor result(DType::kFloat64, c[x].shape());
+    const auto levels = c.Values<double>(x);
+    const auto scales = c.Values<double>(scale);
+    ForEachElement(split, [&, top = Top(), to = result.mutable_data<double>()](
+                              int64_t i, int64_t k) {
+      to[i] = only_observer ? levels[i] : levels[i] * scales[k] / top;
+    });
+    c.device().Copy(c.WriteBytes(y), result.Cast(c[y].dtype()).raw_data(),
+                    c[y].bytes());
   }
   // All the weights of a model may pass through this as it loads.
   template <class T>
@@ -92,6 +106,7 @@ struct LinearQuantize {
   }
   template <class T>
   void Run(KernelContext& c, const AxisSplit& split) const {
+    if (c[y].dtype() != DType::kFloat32) return DequantizeAnyDType(c, split);
     const float top = Top();
     if (dequantizes && !only_observer) return Dequantize<T>(c, split, top);
     const Quantizer quantize{top, Bottom(), round_type};
@@ -115,12 +130,12 @@ void RegisterQuantizeLinear(OpRegistry& r) {
             })
             .Kernels(Types<float>()));
   r.Add(
-      OpDef<LinearQuantize>(
-          "dequantize_linear",
-          "Scales X back. ZeroPoint is ignored, as in Paddle.",
-          {.dequantizes = true})
+      OpDef<LinearQuantize>("dequantize_linear",
+                            "Scales X back, to the dtype of Scale. ZeroPoint "
+                            "is ignored, as in Paddle.",
+                            {.dequantizes = true})
           .Trait([](const LinearQuantize& op) { return op.AsDequantization(); })
-          .Kernels(Types<int8_t, uint8_t, int32_t, float>()));
+          .Kernels(Types<int8_t, uint8_t, int32_t, float, double>()));
 
   for (const char* name : {"quantize_linear", "dequantize_linear"})
     r.Add(PirForm{.name = name,

@@ -196,6 +196,14 @@ bool IndexArray(OpDesc& op, OpWriter& writer) {
 
 // It becomes `where`, whose operands must have one shape.
 bool MaskedFill(OpDesc& op, OpWriter& writer) {
+  // Paddle 3 has other names for the slots in a protobuf program.
+  if (op.inputs.contains("x")) {
+    op = {op.type,
+          {{"X", {op.Input("x")}},
+           {"Mask", {op.Input("mask")}},
+           {"Value", {op.Input("value")}}},
+          {{"Out", {op.Output("out")}}}};
+  }
   const VarDesc out = writer.Declared(op.Output("Out"));
   const auto broadcast = [&](const char* slot, const std::string& shape) {
     return writer.Compute(

@@ -19,8 +19,8 @@ struct SingularValues {
   bool full_matrices = false;
 
   void Describe(Schema& s) {
-    s.In("X", x);
-    s.Out("S", values);
+    s.In("X", x).Alias("x");
+    s.Out("S", values).Alias("s");
     if (!gives_vectors) return;
     s.Out("U", left).Optional();
     s.Out("VH", right).Optional();

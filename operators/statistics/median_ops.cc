@@ -27,9 +27,9 @@ struct Median {
   bool takes_lower = false;
 
   void Describe(Schema& s) {
-    s.In("X", x);
-    s.Out("Out", out);
-    s.Out("MedianIndex", index).IfRead();
+    s.In("X", x).Alias("x");
+    s.Out("Out", out).Alias("out");
+    s.Out("MedianIndex", index).Alias("medians").IfRead();
     s.Attr("axis", axes);
     s.Attr("keepdim", keepdim);
     s.Choice("mode", takes_lower, {"avg", "min"});

@@ -11,10 +11,10 @@ struct MaskedFill {
   Output out;
 
   void Describe(Schema& s) {
-    s.In("X", x);
-    s.In("Mask", mask);
-    s.In("Value", value);
-    s.Out("Out", out).MayReuse(x);
+    s.In("X", x).Alias("x");
+    s.In("Mask", mask).Alias("mask");
+    s.In("Value", value).Alias("value");
+    s.Out("Out", out).Alias("out").MayReuse(x);
   }
   compute::StridedLoop<4> Infer(InferContext& c) const {
     c.RequireSameDType(x, value);

@@ -1,10 +1,12 @@
 // Every attribute that Paddle declares is read, refused, or known to have no
-// effect on the result.
+// effect on the result, and every slot that it requires has its name here.
 
 #include <algorithm>
 #include <map>
 #include <string>
+#include <string_view>
 
+#include "paddle_ops/framework/io/paddle_signatures.h"
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/framework/op/onednn_extras.h"
 #include "paddle_ops/framework/op/op_info.h"
@@ -157,6 +159,52 @@ TEST(Declarations, NoAttributeThatChangesAResultIsDropped) {
     }
   }
   EXPECT_GT(checked, 2000);
+}
+
+template <class Slots>
+bool HasSlot(const Slots& slots, std::string_view name) {
+  return std::ranges::any_of(slots, [&](const auto& slot) {
+    return slot.name == name || slot.alias == name;
+  });
+}
+
+bool HasInput(const Schema& schema, std::string_view name) {
+  return HasSlot(schema.inputs(), name) ||
+         std::ranges::any_of(
+             schema.attrs(), [&](const Schema::AttrField& attr) {
+               return std::ranges::count(attr.tensor_slots, name) > 0;
+             });
+}
+
+// An operator that was first met in PIR may have other names for its slots in a
+// protobuf program.
+TEST(Declarations, SlotsHaveTheNamesThatPaddleGivesThem) {
+  const OpRegistry& registry = OpRegistry::Global();
+  int checked = 0;
+  for (const std::string_view release : kPaddleReleases) {
+    for (const nlohmann::json& record :
+         ReadFixtures(StrCat("declarations_", release, ".jsonl"))) {
+      const std::string type = record.value("type", "");
+      const OpInfo* info = registry.Find(type);
+      const auto paddle = FindPaddleSignature(type, release);
+      // A fused operator has no slots but those of its expansion.
+      if (info == nullptr || info->expansion != nullptr || !paddle) continue;
+      const auto op = info->clone(info->prototype.get());
+      Schema schema;
+      info->describe(op.get(), schema);
+      for (const PaddleSignature::Slot& slot : paddle->inputs) {
+        EXPECT_TRUE(slot.optional || HasInput(schema, slot.name))
+            << release << ": " << type << " lacks the input " << slot.name;
+      }
+      for (const Schema::OutputSlot& slot : schema.outputs()) {
+        EXPECT_TRUE(slot.optional || paddle->FindOutput(slot.name) != nullptr ||
+                    paddle->FindOutput(slot.alias) != nullptr)
+            << release << ": " << type << " needs the output " << slot.name;
+      }
+      ++checked;
+    }
+  }
+  EXPECT_GT(checked, 500);
 }
 
 }  // namespace

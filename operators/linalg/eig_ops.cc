@@ -33,18 +33,20 @@ struct EigenPairs {
     return c[x].numel() > 0 ? batch.NumElements() : 0;
   }
   // A vector has length 1. As in LAPACK, a complex one is turned so that one of
-  // its elements is real.
+  // its elements is real. For a general complex matrix, that is also positive.
   template <class Solver>
   void Put(KernelContext& c, int64_t index, const Solver& solver) const {
     Require(solver.info() == Eigen::Success, "the eigenvalues do not converge");
     PutMatrix<Complex128>(c, values, index,
                           solver.eigenvalues().template cast<Complex128>());
     if (!vectors) return;
+    const bool is_positive = !is_hermitian && IsComplex(c[x].dtype());
     ComplexMatrix basis = solver.eigenvectors();
     for (auto column : basis.colwise()) {
       Eigen::Index real_row = reads_upper ? basis.rows() - 1 : 0;
       if (!is_hermitian) column.cwiseAbs2().maxCoeff(&real_row);
-      if (const Complex128 pivot = column[real_row]; pivot.imag() != 0)
+      if (const Complex128 pivot = column[real_row];
+          is_positive || pivot.imag() != 0)
         column *= std::conj(pivot) / std::abs(pivot);
     }
     PutMatrix<Complex128>(c, vectors, index, basis);

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -137,7 +138,8 @@ TEST(PaddleForm, OnlyWhatPaddleLacksIsNamed) {
                   Pair("fractional_max_pool3d", older),
                   Pair("interp_antialias", older),
                   Pair("kldiv_loss with log_target", older),
-                  Pair("lu_solve", older), Pair("round with decimals", older)));
+                  Pair("lu_solve", older), Pair("median", older),
+                  Pair("round with decimals", older), Pair("svdvals", older)));
   EXPECT_THAT(
       ToPaddleForm(FromPaddle3({Op("softmax", "X=x", "Out=y",
                                    {{"axis", Attribute::FromVariables({"a"})}}),
@@ -288,6 +290,29 @@ TEST(PaddleForm, DropsOnlyTheFillsThatNothingReads) {
     if (op.type == "fill_constant") filled.push_back(op.Output("Out"));
   }
   EXPECT_THAT(filled, ElementsAre("inner", "maybe"));
+}
+
+// A pass of Paddle's predictor crashes on a fill whose value is not read.
+TEST(PaddleForm, NoExportKeepsAFillThatIsOverwrittenUnread) {
+  int fills = 0;
+  for (const auto& [name, program] : PirExports()) {
+    const std::vector<OpDesc> ops = ToPaddleForm(program).program.blocks[0].ops;
+    std::set<std::string> unread;
+    for (const OpDesc& op : ops) {
+      for (const auto& [slot, names] : op.inputs) {
+        for (const std::string& input : names) unread.erase(input);
+      }
+      // A branch may leave its outputs as they were.
+      if (!op.attrs.contains("sub_block")) {
+        EXPECT_FALSE(unread.contains(op.Output("Out")))
+            << name << ": " << op.type;
+      }
+      if (op.type != "fill_constant") continue;
+      unread.insert(op.Output("Out"));
+      ++fills;
+    }
+  }
+  EXPECT_GT(fills, 20);
 }
 
 TEST(PaddleForm, LeavesTheOperatorsOfOlderReleasesAlone) {

@@ -18,12 +18,13 @@ struct Export {
 const std::vector<Export>& AllExports() {
   static const std::vector<Export> exports = [] {
     std::vector<Export> all;
-    for (const char* release : {"2.6.2", "3.3.1"}) {
+    for (const auto& [release, suffix] : {std::pair("2.6.2", "_v2"),
+                                          {"3.3.1", "_v3"},
+                                          {"3.3.1-protobuf", "_v3_protobuf"}}) {
       for (nlohmann::json& record :
            ReadFixtures(StrCat("exports_", release, ".jsonl"))) {
-        all.push_back(
-            {StrCat(record["name"].get<std::string>(), "_v", release[0]),
-             std::move(record)});
+        all.push_back({StrCat(record["name"].get<std::string>(), suffix),
+                       std::move(record)});
       }
     }
     return all;

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import paddle as p
 import paddle.nn.functional as F
 from case import Data, boxes, f, i32, i64, of, scores
@@ -276,3 +277,26 @@ call("complex_pairs", on_complex(lambda a, b: (b**a, a % b, a < b, a >= b, p.log
 call("complex_all", lambda x, y: [g(p.complex(x, y), 1) for g in (p.all, p.any)], *PARTS)
 call("complex_activations", on_complex(lambda a, _: [
     g(a) for g in (F.sigmoid, F.silu, F.log_sigmoid, F.softsign, F.hardswish)]), *PARTS)
+call("complex_assignment", on_complex(lambda a, _: (assign(a, 0, 2.0), assign(a, (1, 1), 3 - 1j))),
+     *PARTS)
+call("complex_full", on_complex(lambda a, _: [p.full([2], a[1, 0], "complex64")]), *PARTS)
+call("complex_full_like", on_complex(lambda a, b: [p.full_like(a, b[0, 2])]), *PARTS)
+call("complex_fill", on_complex(lambda a, _: [p._C_ops.fill(a, 2.5)]), *PARTS)
+call("interpolate_antialiased_bytes", lambda x: [
+    F.interpolate(x, size, mode=mode, antialias=True, data_format=layout)
+    for size in ([3, 5], [11, 17]) for mode in ("bilinear", "bicubic")
+    for layout in ("NCHW", "NHWC")],
+     of([[[[(i * i * 37 + j * 101 + k * k * 59) % 256 for k in range(4)] for j in range(7)]
+          for i in range(3)]], "uint8"))
+# A sum over the columns does not depend on their order, but does on each one's phase.
+call("complex_eig", lambda x, y: p.as_real(p.linalg.eig(p.complex(x, y))[1].sum(-1)),
+     f(8, 2, 2), f(8, 2, 2))
+call("svdvals", lambda x: p.linalg.svdvals(x), PARTS[1])
+call("median", lambda x: (p.median(x, 0), p.median(x, 1, mode="min")), PARTS[1])
+
+# Paddle 2 cannot export these, and Paddle 3 writes them in a second way with PIR off.
+PROTOBUF_CALLS = {
+    "complex_array": (lambda x, y: [p.as_real(p.complex(x, y) * z) for z in (
+        p.assign(np.array([1j, 2, 3 - 1j], "complex64")), p.to_tensor(2j))], list(PARTS)),
+    "masked_fill": (lambda x, y: x.masked_fill(y != 0, -7.5), list(PARTS)),
+}

@@ -1,7 +1,10 @@
-"""Exports each API call, runs it in Paddle, and writes it with its results as a line of JSON."""
+"""Exports each API call, runs it in Paddle, and writes it with its results as a line of JSON.
+
+With FLAGS_enable_pir_api=0, it records the calls that only Paddle 3 can write as protobuf.
+"""
 
 import json
-import sys
+import os
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -10,11 +13,15 @@ from typing import Any
 
 import numpy as np
 import paddle
-from api_cases import CALLS
+from api_cases import CALLS, PROTOBUF_CALLS
 from case import Data
+from case_files import FOLDER
 from fixtures import in_child, line, to_json
 from google.protobuf import text_format  # type: ignore[import-untyped]
 from programs import read_proto
+
+# Paddle 3 renamed these, which shows only in the text of a program.
+OLDER_NAMES = {"dense_tensor {": "lod_tensor {", "DENSE_TENSOR": "LOD_TENSOR", "legacy_lod": "lod"}
 
 
 def program_text(prefix: Path, kept_attr: str = "") -> str:
@@ -29,7 +36,10 @@ def program_text(prefix: Path, kept_attr: str = "") -> str:
         del op.attrs[:]
         op.attrs.extend(kept)
     program.ClearField("op_version_map")
-    return str(text_format.MessageToString(program, as_one_line=True))
+    text: str = text_format.MessageToString(program, as_one_line=True)
+    for newer, older in OLDER_NAMES.items():
+        text = text.replace(newer, older)
+    return text
 
 
 def record(name: str, function: Callable[..., Any], inputs: list[Data], batched: bool) -> str:
@@ -59,11 +69,13 @@ def record(name: str, function: Callable[..., Any], inputs: list[Data], batched:
 
 def main() -> None:
     paddle.enable_static()
+    has_pir_off = os.environ.get("FLAGS_enable_pir_api") == "0"  # noqa: SIM112
     lines = []
-    for name, (function, inputs) in CALLS.items():
+    for name, (function, inputs) in (PROTOBUF_CALLS if has_pir_off else CALLS).items():
         attempts = (partial(record, name, function, inputs, batched) for batched in (True, False))
         lines.append(next(filter(None, (in_child(name, attempt) for attempt in attempts)), ""))
-    Path(sys.argv[1]).write_text("".join(lines), encoding="utf-8")
+    file = f"exports_{paddle.__version__}{'-protobuf' * has_pir_off}.jsonl"
+    (FOLDER / "recorded" / file).write_text("".join(lines), encoding="utf-8")
     print(f"Recorded {sum(map(bool, lines))} programs with Paddle {paddle.__version__}")
 
 

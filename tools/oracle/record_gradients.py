@@ -1,6 +1,5 @@
 """Records programs with Paddle's backward pass, and the gradients that it computes."""
 
-import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 import paddle
 from case import Data
+from case_files import FOLDER
 from fixtures import in_child, line, to_json
 from gradient_cases import CALLS
 from record_exports import program_text
@@ -67,7 +67,8 @@ def record(name: str, function: Callable[..., Any], inputs: list[Data]) -> str:
 def main() -> None:
     paddle.enable_static()
     lines = [in_child(name, partial(record, name, *case)) for name, case in CALLS.items()]
-    Path(sys.argv[1]).write_text("".join(lines), encoding="utf-8")
+    path = FOLDER / "recorded" / f"gradients_{paddle.__version__}.jsonl"
+    path.write_text("".join(lines), encoding="utf-8")
     print(f"Recorded {sum(map(bool, lines))} programs with Paddle {paddle.__version__}")
 
 

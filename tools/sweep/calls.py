@@ -92,8 +92,10 @@ def public_names() -> Iterator[tuple[str, str]]:
 
 def documented_calls(module: Any, name: str) -> list[Call]:
     item = getattr(module, name)
+    # Python's parser refuses the directives of Paddle's own, such as REQUIRES(env:GPU).
+    text = re.sub(r"#\s*doctest:.*", "", item.__doc__ or "")
     try:
-        examples = doctest.DocTestParser().get_examples(item.__doc__ or "")
+        examples = doctest.DocTestParser().get_examples(text)
     except ValueError:
         return []
     lines = [example.source for example in examples if "set_device" not in example.source]

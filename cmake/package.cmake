@@ -51,10 +51,31 @@ endforeach()
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/paddle-ops)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/paddle-ops)
 
+file(RELATIVE_PATH bin_to_lib /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR})
 if(TARGET paddle-ops)
-  file(RELATIVE_PATH bin_to_lib /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR})
   set_target_properties(paddle-ops PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
   install(TARGETS paddle-ops)
+endif()
+
+if(TARGET paddle_ops_vision)
+  install(FILES vision/document.h vision/folder.h vision/ocr.h vision/output.h vision/page_queue.h
+          vision/picture.h vision/picture_model.h vision/vision.h
+          DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/paddle_ops/vision COMPONENT vision)
+  install(TARGETS paddle_ops_vision EXPORT PaddleOpsVisionTargets LIBRARY COMPONENT vision)
+  install(EXPORT PaddleOpsVisionTargets NAMESPACE PaddleOps:: DESTINATION ${package_folder}
+          COMPONENT vision)
+  if(EXISTS ${PADDLE_OPS_PDFIUM})
+    install(FILES ${PADDLE_OPS_PDFIUM} DESTINATION ${CMAKE_INSTALL_LIBDIR}/paddle-ops
+            RENAME libpdfium.so COMPONENT vision)
+    cmake_path(GET PADDLE_OPS_PDFIUM PARENT_PATH folder)
+    file(GLOB notices ${folder}/../pypdfium2-*.dist-info/licenses)
+    install(DIRECTORY ${notices} DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/paddle-ops-vision/pdfium
+            COMPONENT vision)
+  endif()
+endif()
+if(TARGET paddle-ops-vision)
+  set_target_properties(paddle-ops-vision PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+  install(TARGETS paddle-ops-vision RUNTIME COMPONENT vision)
 endif()
 
 # Each module is a package of its own, so that the core depends on no vendor's library.
@@ -71,11 +92,13 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_CORE_PACKAGE_NAME paddle-ops)
+set(CPACK_DEBIAN_CORE_PACKAGE_RECOMMENDS paddle-ops-vision)
 set(CPACK_DEBIAN_CORE_PACKAGE_SUGGESTS "libprotobuf-dev, libhwy-dev")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/lib)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_ONEDNN_PACKAGE_DEPENDS "paddle-ops (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_VISION_PACKAGE_DEPENDS "paddle-ops (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "paddle-ops (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_CUDA_PACKAGE_DEPENDS "paddle-ops (= ${PROJECT_VERSION})")
 # CUDA and cuDNN are often installed from outside the distribution.

@@ -72,6 +72,12 @@ paddle_ops_test(runner_test paddle_ops tests/runner)
 add_dependencies(runner_test paddle-ops predict build_program pipeline gap_op)
 paddle_ops_test(training_test paddle_ops tests/training)
 add_dependencies(training_test paddle-ops train_classifier fine_tune)
+if(TARGET paddle_ops_vision)
+  paddle_ops_test(vision_test paddle_ops_vision_objects tests/vision)
+  # The objects look for PDFium beside the file that holds them.
+  set_source_files_properties(vision/documents_test.cc PROPERTIES COMPILE_DEFINITIONS
+                              PADDLE_OPS_PDFIUM="${PADDLE_OPS_PDFIUM}")
+endif()
 if(TARGET paddle_ops_mpi)
   set_source_files_properties(training/train_command_test.cc PROPERTIES
                               COMPILE_DEFINITIONS PADDLE_OPS_MPIRUN="${MPIEXEC_EXECUTABLE}")

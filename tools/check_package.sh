@@ -24,6 +24,14 @@ run_hosts() {
   for host in "$work/$1"/*_host; do run_case "$host"; done
 }
 
+# Takes an installed runner.
+read_word() {
+  local shared=$root/../shared
+  [[ -e $shared ]] || return 0
+  [[ $("$1" ocr "$shared/images/en_word_10.png" --det="$shared/models/ppocr_v3_det" \
+    --rec="$shared/models/ppocr_v2.0_rec_en") == PAIN ]] || fail "$1 misreads a picture."
+}
+
 check_exports() {
   local strangers
   strangers=$(nm -DC --defined-only "$1" | cut -c20- | grep -Ev \
@@ -38,6 +46,7 @@ check_prefix() {
   run_hosts prefix -DCMAKE_PREFIX_PATH="$prefix"
   "$prefix/bin/paddle-ops" bench "$work/case/gap.pbtxt" x=32x3x7x7 --runs=1 \
     --plugin="$work/prefix/libgap_op.so" >/dev/null
+  read_word "$prefix/bin/paddle-ops"
 
   if command -v nvcc >/dev/null; then
     nvcc -x cu -std=c++20 -shared -Xcompiler=-fPIC -I"$prefix/include" "$work/source/gap_op.cc" \
@@ -56,18 +65,20 @@ check_prefix() {
     fail "A public header includes another project's."
   fi
   check_exports "$libraries/libpaddle_ops.so"
+  check_exports "$libraries/libpaddle_ops_vision.so"
   size=$(stat -Lc %s "$libraries/libpaddle_ops.so")
   echo "libpaddle_ops.so, stripped: $size bytes"
   ((size <= 8000000)) || fail "That is past 8 MB."
 }
 
 check_deb() {
-  cpack --config "$root/build/CPackConfig.cmake" -B "$work/packages" -D CPACK_COMPONENTS_ALL=core >/dev/null
+  cpack --config "$root/build/CPackConfig.cmake" -B "$work/packages" -D 'CPACK_COMPONENTS_ALL=core;vision' >/dev/null
   local package=("$work"/packages/paddle-ops_*.deb) depends
   depends=$(dpkg-deb --field "${package[0]}" Depends)
   echo "Depends: $depends"
-  [[ $depends == *libprotobuf* && $depends == *libhwy* && $depends != *dnn* ]] || fail "That is wrong."
-  dpkg-deb --extract "${package[0]}" "$work/system"
+  [[ $depends == *libprotobuf* && $depends == *libhwy* && $depends != *dnn* && $depends != *jpeg* ]] || fail "That is wrong."
+  for each in "$work"/packages/*.deb; do dpkg-deb --extract "$each" "$work/system"; done
+  read_word "$work/system/usr/bin/paddle-ops"
   run_hosts deb -DCMAKE_PREFIX_PATH="$work/system/usr" -DNO_STATIC=ON
 }
 

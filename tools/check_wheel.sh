@@ -25,7 +25,7 @@ check_wheel() {
     (($(stat -c %s "$wheel") <= 8000000)) || { echo "That is past 8 MB." >&2; exit 1; }
   done
   "$1" -m venv --clear venv
-  install pytest numpy
+  install pytest numpy pillow pypdfium2
   install --no-index --find-links "$root/dist" paddle-ops-dropin
   run_tests
   # NumPy 1 has no wheel for Python 3.13 or later.
@@ -39,12 +39,12 @@ check_git() {
   local url
   url=git+file://$root@$(git -C "$root" rev-parse HEAD)
   python3 -m venv --clear venv
-  install pytest "$url"
+  install pytest pillow "$url"
   install "$url#subdirectory=python/dropin"
   run_tests
 }
 
-"$root/tools/setup.sh" python package
+"$root/tools/setup.sh" python package test vision
 for check in "$@"; do
   case $check in
     wheel) check_wheel python3 ;;

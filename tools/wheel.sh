@@ -18,7 +18,10 @@ for python in "$@"; do
   "$python" "${pip_wheel[@]}" --wheel-dir "$work" "$root"
 done
 rm -f "$root"/dist/paddle_ops*.whl
-PATH=$repair:$PATH auditwheel repair --wheel-dir "$root/dist" "$work"/*.whl 2>"$work/log" ||
+mkdir "$work/lib"
+cc -shared -fPIC -s -Wl,-soname,libjbig.so.0 "$root/tools/no_jbig.c" -o "$work/lib/libjbig.so.0"
+AUDITWHEEL_LD_LIBRARY_PATH=$work/lib PATH=$repair:$PATH auditwheel repair --wheel-dir "$root/dist" \
+  "$work"/*.whl 2>"$work/log" ||
   { cat "$work/log" >&2; exit 1; }
 "$1" "${pip_wheel[@]}" --wheel-dir "$root/dist" "$root/python/dropin"
 ls "$root"/dist/paddle_ops*.whl

@@ -1,9 +1,7 @@
 #include "paddle_ops/vision/ocr.h"
 
-#include <algorithm>
 #include <optional>
 
-#include "paddle_ops/vision/text/detector.h"
 #include "paddle_ops/vision/text/page_reader.h"
 
 namespace paddle_ops::vision {
@@ -41,22 +39,12 @@ Ocr::Ocr(const OcrSettings& settings, const Options& options) {
 
 TextPage Ocr::Read(const Picture& picture) const {
   CheckPicture(picture);
-  const Point size = {static_cast<float>(picture.width),
-                      static_cast<float>(picture.height)};
   const Models& models = *models_;
-  TextPage page{picture.width, picture.height};
-  page.lines = ReadPage(
-      picture,
-      models.detector
-          ? models.detector->FindLines(picture)
-          : std::vector<RotatedRect>{{0.5F * size, {1, 0}, size.x, size.y}},
-      *models.recognizer, models.classifier ? &*models.classifier : nullptr,
-      models.min_score, *models.pool);
-  for (TextLine& line : page.lines)
-    for (Point& corner : line.box)
-      corner = {std::clamp(corner.x, 0.0F, size.x),
-                std::clamp(corner.y, 0.0F, size.y)};
-  return page;
+  return {picture.width, picture.height,
+          ReadPage(picture, models.detector ? &*models.detector : nullptr,
+                   *models.recognizer,
+                   models.classifier ? &*models.classifier : nullptr,
+                   models.min_score, *models.pool)};
 }
 
 const std::shared_ptr<ThreadPool>& Ocr::pool() const { return models_->pool; }

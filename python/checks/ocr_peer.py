@@ -40,8 +40,17 @@ def paddleocr_3(models: Path, threads: int, engine: str) -> Reader:
 
 
 def paddleocr_2(models: Path, threads: int, engine: str) -> Reader:
+    from paddle import inference
     from paddleocr import PaddleOCR
 
+    create = inference.create_predictor
+
+    # This pass of oneDNN's crashes on a CPU without AVX-512.
+    def create_safely(config: Any) -> Any:
+        config.delete_pass("self_attention_fuse_pass")
+        return create(config)
+
+    inference.create_predictor = create_safely
     folders = {f"{part}_model_dir": str(models / part) for part in ("det", "cls", "rec")}
     ocr = PaddleOCR(
         use_angle_cls=True,

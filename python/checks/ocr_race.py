@@ -138,7 +138,9 @@ def main() -> None:
             turns = (run(reader, work, arguments.threads, one) for _ in range(5))
             starts[reader] = statistics.median(turn.process_seconds for turn in turns)
     print_errors(pictures, outcomes)
-    print("\n| Reader | Seconds | Ours over it | Peak MB | Ours over it | One picture, s | Ours over it |")
+    print(
+        "\n| Reader | Seconds | Ours over it | Peak MB | Ours over it | One picture, s | Ours over it |"
+    )
     print("|---|---|---|---|---|---|---|")
     for reader, outcome in outcomes.items():
         print(

@@ -7,17 +7,37 @@ from pathlib import Path
 import programs
 import pytest
 
+import paddle_ops
+
 TESTS = Path(__file__).resolve().parent
 ROOT = TESTS.parents[1]
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def shared():
     for folder in (ROOT.parent / "shared", ROOT / "build" / "shared"):
         if (folder / "models").is_dir():
             return folder
     assert "PADDLE_OPS_REQUIRE_SHARED" not in os.environ, "../shared is absent"
     pytest.skip("the shared models are absent")
+
+
+@pytest.fixture(scope="session")
+def ocr_models(shared):
+    pytest.importorskip("paddle_ops._vision")
+    names = {"det": "ppocr_v3_det", "rec": "ppocr_v2.0_rec_en", "cls": "ppocr_v2.0_cls"}
+    return {part: shared / "models" / name for part, name in names.items()}
+
+
+@pytest.fixture(scope="session")
+def ocr(ocr_models):
+    return paddle_ops.vision.Ocr(**ocr_models)
+
+
+@pytest.fixture
+def ocr_command(ocr_models):
+    flags = (f"--{part}={folder}" for part, folder in ocr_models.items())
+    return [sys.executable, "-B", "-m", "paddle_ops", "ocr", *flags]
 
 
 @pytest.fixture

@@ -30,6 +30,14 @@ bool MayInclude(const std::string& file, const std::string& header) {
   };
   if (mentions("glog/") || mentions("gflags/") || header.starts_with("tools/"))
     return false;
+  // The vision library is a host of the core.
+  if (file.starts_with("vision/"))
+    return !header.starts_with("paddle_ops/") ||
+           header.starts_with("paddle_ops/vision/") ||
+           header.starts_with("paddle_ops/platform/") ||
+           header.starts_with("paddle_ops/framework/api/") ||
+           header == "paddle_ops/framework/io/model_io.h" ||
+           header == "paddle_ops/framework/core/tensor.h";
   if (mentions(".pb.h") || mentions("protobuf/") || mentions("nlohmann/"))
     return file.starts_with("framework/io/");
   if (!header.starts_with("paddle_ops/")) return true;
@@ -56,6 +64,9 @@ TEST(Layering, TheRuleRefusesWhatPointsTheWrongWay) {
   EXPECT_FALSE(
       MayInclude("operators/nn/a.cc", "paddle_ops/framework/runtime/frame.h"));
   EXPECT_FALSE(MayInclude("framework/ir/a.cc", "nlohmann/json.hpp"));
+  EXPECT_FALSE(MayInclude("operators/a.cc", "paddle_ops/vision/picture.h"));
+  EXPECT_FALSE(
+      MayInclude("vision/a.cc", "paddle_ops/framework/runtime/frame.h"));
 }
 
 // The files of the folder in which the expression occurs.
@@ -83,7 +94,7 @@ TEST(Layering, TheRuntimeKnowsNoScheduleAndPassesNoSpelling) {
 
 TEST(Layering, IncludesPointOneWay) {
   int includes = 0;
-  for (const char* folder : {"platform", "framework", "operators"}) {
+  for (const char* folder : {"platform", "framework", "operators", "vision"}) {
     for (const auto& entry :
          std::filesystem::recursive_directory_iterator(SourcePath(folder))) {
       if (!entry.is_regular_file()) continue;

@@ -2,7 +2,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(Hosts LANGUAGES C CXX)
 
-
 if(FROM_GIT)
   include(FetchContent)
   FetchContent_Declare(PaddleOps GIT_REPOSITORY ${FROM_GIT} GIT_TAG ${GIT_TAG})
@@ -11,9 +10,9 @@ if(FROM_GIT)
     message(FATAL_ERROR "FetchContent has brought in the tools or the tests")
   endif()
 elseif(NO_STATIC)
-  find_package(PaddleOps 0.1 REQUIRED)
+  find_package(PaddleOps 0.1 REQUIRED OPTIONAL_COMPONENTS vision)
 else()
-  find_package(PaddleOps 0.1 REQUIRED COMPONENTS static)
+  find_package(PaddleOps 0.1 REQUIRED COMPONENTS static vision)
 endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Werror)
@@ -32,6 +31,9 @@ host(crowded "crowded_host.cc;run_case.cc" PaddleOps::paddle_ops protobuf glog g
 host(static_flags "crowded_host.cc;run_case.cc" PaddleOps::paddle_ops protobuf :libglog.a :libgflags.a unwind)
 if(NOT NO_STATIC)
   host(static "host.cc;run_case.cc" PaddleOps::paddle_ops_static)
+endif()
+if(TARGET PaddleOps::vision)
+  host(vision vision_host.cc PaddleOps::vision)
 endif()
 
 # The script copies it from the examples.

@@ -1,4 +1,4 @@
-"""Pages of known text, and how well the OCR example reads them."""
+"""Pages of known text, and how well `paddle-ops ocr` reads them."""
 
 import random
 import re
@@ -71,9 +71,8 @@ def character_error_rate(
     for page in (Page(seed) for seed in range(100, 120)):
         page.picture.save(folder / "page.png")
         flags = [f"--det={detector}", f"--rec={recogniser}", f"--dict={dictionary}"]
-        command = [str(RUNNER.with_name("ocr")), str(folder / "page.png"), *flags, *more]
-        lines = subprocess.check_output(command, text=True).splitlines()
-        read = "".join(line.split("\t")[-1] for line in lines).replace(" ", "")
+        command = [str(RUNNER), "ocr", str(folder / "page.png"), *flags, *more]
+        read = "".join(subprocess.check_output(command, text=True).split())
         errors += edit_distance(read, page.text)
         characters += len(page.text)
     return 100 * errors / characters

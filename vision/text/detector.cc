@@ -4,7 +4,9 @@
 #include <cmath>
 #include <cstring>
 
+#include "paddle_ops/vision/codecs/decoder.h"
 #include "paddle_ops/vision/description/steps.h"
+#include "paddle_ops/vision/text/reading_order.h"
 
 namespace paddle_ops::vision {
 namespace {
@@ -23,6 +25,8 @@ constexpr float kThinnestCore = 2;
 constexpr int kCloseCrop = 128;
 constexpr int kBorder = 16;
 constexpr double kMostMapPixels = 256e6;
+// This EXIF orientation asks for a quarter of a turn clockwise.
+constexpr int kQuarterTurn = 6;
 
 // A part of a side, and the part of that which is far enough from a cut.
 struct Span {
@@ -76,6 +80,26 @@ float ShareInside(const RotatedRect& rect, const RotatedRect& other) {
     inside += other.Contains(rect.centre + along * rect.direction) ? 1 : 0;
   }
   return static_cast<float>(inside) / kSamples;
+}
+
+// Where a detector is unsure, it finds a symbol and also the line that has it.
+std::vector<RotatedRect> WithoutPieces(const std::vector<RotatedRect>& lines) {
+  std::vector<RotatedRect> kept;
+  for (const RotatedRect& line : lines) {
+    const auto holds_it = [&](const RotatedRect& other) {
+      return other.length > 2 * line.length && other.height < 3 * line.length &&
+             ShareInside(line, other) > 0.5F;
+    };
+    if (std::ranges::none_of(lines, holds_it)) kept.push_back(line);
+  }
+  return kept;
+}
+
+// It falls as lines break into pieces.
+float Wholeness(const std::vector<RotatedRect>& lines) {
+  float sum = 0;
+  for (const RotatedRect& line : lines) sum += line.length - 2 * line.height;
+  return sum;
 }
 
 }  // namespace
@@ -132,6 +156,21 @@ void Detector::Describe(const Yaml& description) {
 }
 
 std::vector<RotatedRect> Detector::FindLines(const Picture& picture) const {
+  std::vector<RotatedRect> lines = SearchWithBorder(picture);
+  const Point axis = MainAxis(lines);
+  if (std::abs(axis.x) >= std::abs(axis.y)) return lines;
+  // Detectors were taught little text that lies on its side.
+  std::vector<RotatedRect> turned =
+      SearchWithBorder(Orient(picture, kQuarterTurn));
+  for (RotatedRect& line : turned) {
+    line.centre = {line.centre.y, picture.height - line.centre.x};
+    line.direction = -1 * Clockwise(line.direction);
+  }
+  return Wholeness(turned) > Wholeness(lines) ? turned : lines;
+}
+
+std::vector<RotatedRect> Detector::SearchWithBorder(
+    const Picture& picture) const {
   if (std::min(picture.width, picture.height) >= kCloseCrop)
     return Search(picture);
   std::vector<RotatedRect> lines = Search(WithBorder(picture));
@@ -179,7 +218,7 @@ std::vector<RotatedRect> Detector::Search(const Picture& picture) const {
   std::vector<RotatedRect> rects;
   for (const Line& line : lines)
     if (line.is_text) rects.push_back(line.rect);
-  return rects;
+  return WithoutPieces(rects);
 }
 
 std::vector<Detector::Line> Detector::LookAt(const Picture& picture,

@@ -27,6 +27,7 @@ class Detector {
   struct Line;
 
   void Describe(const Yaml& description);
+  std::vector<RotatedRect> SearchWithBorder(const Picture& picture) const;
   std::vector<RotatedRect> Search(const Picture& picture) const;
   std::vector<Line> LookAt(const Picture& picture, double scale,
                            const Detail& detail) const;

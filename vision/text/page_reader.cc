@@ -5,6 +5,7 @@
 #include <cmath>
 #include <optional>
 
+#include "paddle_ops/vision/text/margins.h"
 #include "paddle_ops/vision/text/reading_order.h"
 
 namespace paddle_ops::vision {
@@ -47,8 +48,11 @@ RotatedRect Aligned(RotatedRect rect, Point axis) {
 class Candidate {
  public:
   Candidate(const Picture& picture, const Recognizer& recognizer,
-            const RotatedRect& rect)
-      : picture_(&picture), recognizer_(&recognizer), rect_(rect) {}
+            const RotatedRect& rect, const RotatedRect& crop)
+      : picture_(&picture),
+        recognizer_(&recognizer),
+        rect_(rect),
+        crop_(crop) {}
 
   RotatedRect rect(bool is_turned) const {
     return is_turned ? rect_.HalfTurned() : rect_;
@@ -56,7 +60,11 @@ class Candidate {
 
   const TextLine& Reading(bool is_turned) {
     std::optional<TextLine>& reading = readings_[is_turned ? 1 : 0];
-    if (!reading) reading = recognizer_->Read(*picture_, rect(is_turned));
+    if (!reading) {
+      reading =
+          recognizer_->Read(*picture_, is_turned ? crop_.HalfTurned() : crop_);
+      reading->box = rect(is_turned).Corners();
+    }
     return *reading;
   }
 
@@ -70,6 +78,7 @@ class Candidate {
   const Picture* picture_;
   const Recognizer* recognizer_;
   RotatedRect rect_;
+  RotatedRect crop_;
   std::optional<TextLine> readings_[2];
 };
 
@@ -95,18 +104,25 @@ bool IsPageTurned(const Picture& picture, std::vector<Candidate>& lines,
 
 }  // namespace
 
-std::vector<TextLine> ReadPage(const Picture& picture,
-                               std::vector<RotatedRect> rects,
+std::vector<TextLine> ReadPage(const Picture& picture, const Detector* detector,
                                const Recognizer& recognizer,
                                const TurnClassifier* classifier,
                                float min_score, ThreadPool& pool) {
+  const Point size = {static_cast<float>(picture.width),
+                      static_cast<float>(picture.height)};
+  std::vector<RotatedRect> rects = {{0.5F * size, {1, 0}, size.x, size.y}};
+  if (detector != nullptr) rects = detector->FindLines(picture);
   const Point axis = MainAxis(rects);
   std::ranges::stable_sort(rects, std::greater(), [](const RotatedRect& rect) {
     return rect.length / rect.height;
   });
   std::vector<Candidate> candidates;
-  for (const RotatedRect& rect : rects)
-    candidates.emplace_back(picture, recognizer, Aligned(rect, axis));
+  for (const RotatedRect& found : rects) {
+    const RotatedRect rect = Aligned(found, axis);
+    candidates.emplace_back(
+        picture, recognizer, rect,
+        detector != nullptr ? WithMargins(rect, rects) : rect);
+  }
   const bool is_turned = IsPageTurned(picture, candidates, classifier, pool);
 
   std::vector<TextLine> lines(candidates.size());
@@ -133,6 +149,10 @@ std::vector<TextLine> ReadPage(const Picture& picture,
     return line.text.empty() || line.score < min_score;
   });
   SortForReading(lines, is_turned ? -1 * axis : axis);
+  for (TextLine& line : lines)
+    for (Point& corner : line.box)
+      corner = {std::clamp(corner.x, 0.0F, size.x),
+                std::clamp(corner.y, 0.0F, size.y)};
   return lines;
 }
 

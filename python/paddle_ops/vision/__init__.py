@@ -1,8 +1,8 @@
 """From pictures and PDFs to text, labels, boxes and masks.
 
-    ocr = paddle_ops.vision.Ocr(det="det", rec="rec")
-    for page in ocr(["scan.pdf", "photo.jpg"]):
-        print(page.text)
+ocr = paddle_ops.vision.Ocr(det="det", rec="rec")
+for page in ocr(["scan.pdf", "photo.jpg"]):
+    print(page.text)
 """
 
 from paddle_ops import _pdfium

@@ -80,7 +80,9 @@ class PageReader(Generic[A]):
             files = _vision.list_folder(os.fspath(files[0][0]))
         for file, trouble in files:
             name = None if isinstance(file, bytes) else os.fspath(file)
-            first = PageSource(name, UnavailableError(trouble) if trouble else self._open(name or file))
+            first = PageSource(
+                name, UnavailableError(trouble) if trouble else self._open(name or file)
+            )
             for index in range(first.pages):
                 yield PageSource(name, first.content, index)
 

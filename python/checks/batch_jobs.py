@@ -27,7 +27,7 @@ from rendered_pages import Sheet
 
 RAY = ("ray", "ray[data,serve]==2.61.0", "pillow", "pypdfium2")
 MODELS = {"det": SHARED / "models/ppocr_v3_det", "rec": SHARED / "models/ppocr_v2.0_rec_en"}
-OCR = [ROOT / "build/bin/paddle-ops", "ocr", "--json", *(f"--{k}={v}" for k, v in MODELS.items())]
+OCR = [f"{ROOT}/build/bin/paddle-ops", "ocr", "--json", *(f"--{k}={v}" for k, v in MODELS.items())]
 FIRST_NUMBER = 1000
 
 
@@ -43,13 +43,13 @@ def write_book(path: Path, pages: int) -> None:
     first.save(path, save_all=True, append_images=rest)
 
 
-def book(work: Path, pages: int) -> Path:
+def book(work: Path, pages: int) -> str:
     path = work / f"{pages}.pdf"
     # A child's peak memory starts from its parent's, which must therefore stay small.
     if not path.exists():
         with ProcessPoolExecutor(1) as other:
             other.submit(write_book, path, pages).result()
-    return path
+    return str(path)
 
 
 def has_every_page_once(lines: list[Any], pages: int) -> bool:
@@ -85,7 +85,7 @@ def cluster(nodes: int) -> Iterator[Any]:
         started.shutdown()
 
 
-def start_job(address: str, file: Path) -> "subprocess.Popen[bytes]":
+def start_job(address: str, file: str) -> "subprocess.Popen[bytes]":
     return subprocess.Popen([*OCR, file, f"--ray={address}"], stdout=subprocess.PIPE)
 
 
@@ -152,7 +152,7 @@ def check_serve(work: Path) -> bool:
     try:
         serve.start(http_options={"port": port})
         serve.run(serve_ocr.build({part: str(path) for part, path in MODELS.items()}))
-        status, records = post(book(work, 10).read_bytes())
+        status, records = post(Path(book(work, 10)).read_bytes())
         is_right = status == 200 and has_every_page_once(list(map(json.dumps, records)), 10)
         return is_right and post(b"not a picture")[0] == 422
     finally:
@@ -180,7 +180,7 @@ def main() -> int:
             "PYTHONPATH": f"{ROOT / 'build/python'}:{ROOT / 'examples'}",
             "RAY_USAGE_STATS_ENABLED": "0",
         }
-        os.execve(python, [python, *sys.argv], os.environ | variables)
+        os.execve(python, [str(python), *sys.argv], os.environ | variables)
     with tempfile.TemporaryDirectory() as work:
         failed = [name for name in names if not CHECKS[name](Path(work))]
     print(f"Failed: {', '.join(failed)}" if failed else "All passed")

@@ -40,9 +40,10 @@ def paddleocr_3(models: Path, threads: int, engine: str) -> Reader:
 
 
 def paddleocr_2(models: Path, threads: int, engine: str) -> Reader:
-    from paddle import inference
+    import paddle
     from paddleocr import PaddleOCR
 
+    inference = vars(paddle)["inference"]
     create = inference.create_predictor
 
     # This pass of oneDNN's crashes on a CPU without AVX-512.

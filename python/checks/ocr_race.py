@@ -98,6 +98,7 @@ def run(reader: str, work: Path, threads: int, paths: list[Path]) -> Outcome:
     if status != 0:
         sys.exit(f"{reader} failed:\n{(work / 'log').read_text(errors='replace')[-3000:]}")
     lines = (work / "out").read_text(encoding="utf-8").splitlines()
+    result: dict[str, Any]
     if reader == OURS:
         result = {"pages": [json.loads(line)["lines"] for line in lines], "seconds": seconds}
     else:
@@ -139,7 +140,7 @@ def main() -> None:
             starts[reader] = statistics.median(turn.process_seconds for turn in turns)
     print_errors(pictures, outcomes)
     print(
-        "\n| Reader | Seconds | Ours over it | Peak MB | Ours over it | One picture, s | Ours over it |"
+        "\n| Reader | Seconds | Ratio | Peak MB | Ratio | One picture, s | Ratio |"
     )
     print("|---|---|---|---|---|---|---|")
     for reader, outcome in outcomes.items():

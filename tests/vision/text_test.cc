@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "paddle_ops/vision/text/ctc.h"
-#include "paddle_ops/vision/text/margins.h"
+#include "paddle_ops/vision/text/crop.h"
 #include "paddle_ops/vision/text/reading_order.h"
 #include "paddle_ops/vision/text/text_map.h"
 #include "tests/support/support.h"
@@ -49,7 +49,7 @@ TEST(Margins, StopShortOfTheNextLineButNotOfTheNextColumn) {
   const RotatedRect line{{100, 100}, {1, 0}, 200, 20};
   const auto height_beside = [&](Point centre) {
     const RotatedRect lines[] = {line, {centre, {1, 0}, 200, 20}};
-    return WithMargins(line, lines).height;
+    return WithMargins(line, lines).rect.height;
   };
   const float alone = height_beside({100, 900});
   EXPECT_GT(alone, line.height);

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <optional>
 
-#include "paddle_ops/vision/text/margins.h"
+#include "paddle_ops/vision/text/crop.h"
 #include "paddle_ops/vision/text/reading_order.h"
 
 namespace paddle_ops::vision {
@@ -48,7 +48,7 @@ RotatedRect Aligned(RotatedRect rect, Point axis) {
 class Candidate {
  public:
   Candidate(const Picture& picture, const Recognizer& recognizer,
-            const RotatedRect& rect, const RotatedRect& crop)
+            const RotatedRect& rect, const Crop& crop)
       : picture_(&picture),
         recognizer_(&recognizer),
         rect_(rect),
@@ -61,8 +61,9 @@ class Candidate {
   const TextLine& Reading(bool is_turned) {
     std::optional<TextLine>& reading = readings_[is_turned ? 1 : 0];
     if (!reading) {
-      reading =
-          recognizer_->Read(*picture_, is_turned ? crop_.HalfTurned() : crop_);
+      Crop crop = crop_;
+ if (is_turned) crop.rect = crop.rect.HalfTurned();
+ reading = recognizer_->Read(*picture_, crop);
       reading->box = rect(is_turned).Corners();
     }
     return *reading;
@@ -78,7 +79,7 @@ class Candidate {
   const Picture* picture_;
   const Recognizer* recognizer_;
   RotatedRect rect_;
-  RotatedRect crop_;
+  Crop crop_;
   std::optional<TextLine> readings_[2];
 };
 
@@ -121,7 +122,7 @@ std::vector<TextLine> ReadPage(const Picture& picture, const Detector* detector,
     const RotatedRect rect = Aligned(found, axis);
     candidates.emplace_back(
         picture, recognizer, rect,
-        detector != nullptr ? WithMargins(rect, rects) : rect);
+        detector != nullptr ? WithMargins(rect, rects) : Crop(rect));
   }
   const bool is_turned = IsPageTurned(picture, candidates, classifier, pool);
 
@@ -141,7 +142,7 @@ std::vector<TextLine> ReadPage(const Picture& picture, const Detector* detector,
       line = candidate.Reading(!is_turned);
     if (is_across && rect.length < kSurelyALine * rect.height) {
       TextLine narrow =
-          recognizer.Read(picture, rect.QuarterTurned().HalfTurned());
+          recognizer.Read(picture, Crop(rect.QuarterTurned().HalfTurned()));
       if (narrow.score > line.score) line = std::move(narrow);
     }
   });

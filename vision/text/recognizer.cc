@@ -16,7 +16,7 @@ constexpr int kGrain = 8;
 constexpr int kLeastWidth = 64;
 constexpr int kPadding = 8;
 // A longer line is read in windows, which bounds the memory.
-constexpr int kWindow = 2400;
+constexpr int kWindow = 3200;
 constexpr int kWindowOverlap = 128;
 constexpr float kLongestLine = 1 << 20;
 
@@ -72,9 +72,10 @@ Tensor Recognizer::Run(const Picture& line, int width) const {
 }
 
 TextLine Recognizer::Read(const Picture& picture,
-                          const RotatedRect& rect) const {
+                          const Crop& crop) const {
+  const RotatedRect& rect = crop.rect;
   const int width = static_cast<int>(std::clamp(
-      std::ceil(rect.length / rect.height * height_), 1.0F, kLongestLine));
+      std::ceil(crop.aspect * height_), 1.0F, kLongestLine));
   std::vector<Frame> frames;
   for (int kept = 0; kept < width;) {
     const int begin = std::max(0, kept - kWindowOverlap);

@@ -10,6 +10,7 @@
 #include "paddle_ops/vision/image/planes.h"
 #include "paddle_ops/vision/network.h"
 #include "paddle_ops/vision/ocr.h"
+#include "paddle_ops/vision/text/crop.h"
 
 namespace paddle_ops::vision {
 
@@ -21,7 +22,7 @@ class Recognizer {
   Recognizer(const std::filesystem::path& model,
              const std::filesystem::path& dictionary, const Options& options);
 
-  TextLine Read(const Picture& picture, const RotatedRect& rect) const;
+  TextLine Read(const Picture& picture, const Crop& crop) const;
 
  private:
   void Describe(const Yaml& description);

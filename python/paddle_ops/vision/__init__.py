@@ -12,7 +12,8 @@ try:
     from paddle_ops import _vision
 except ImportError as error:
     raise UnavailableError(
-        f"this paddle_ops lacks its vision library; run `tools/setup.sh vision`, and install it again: {error}"
+        "this paddle_ops lacks its vision library; "
+        f"run `tools/setup.sh vision`, and install it again: {error}"
     ) from error
 
 from paddle_ops.vision._answers import Box, Label, Line, Page, Prediction

@@ -45,7 +45,7 @@ class Ocr(PageReader[Page]):
     Args:
         det: The detector, as a folder or `hf://OWNER/NAME`, or False if each picture is one line.
         rec: The recogniser.
-        cls: The classifier of lines that are upside down. Without it, doubtful lines are read both ways.
+        cls: The classifier of upside-down lines. Without it, doubtful lines are read both ways.
         dictionary: The recogniser's symbols, if its folder lacks them.
         min_score: Lines that score less are left out.
         max_pixels: A page with more is refused before it is decoded.

@@ -1,4 +1,4 @@
-#include "paddle_ops/vision/text/margins.h"
+#include "paddle_ops/vision/text/crop.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +9,8 @@ namespace {
 // These are for each side, in heights of the line.
 constexpr float kLeastMargin = 0.05F;
 constexpr float kMostMargin = 0.2F;
+// A line with no room is narrowed to this share, or it would take longer.
+constexpr float kWidest = 0.8F;
 
 // Half of the extent of a rectangle along an axis.
 float Reach(const RotatedRect& rect, Point axis) {
@@ -19,7 +21,7 @@ float Reach(const RotatedRect& rect, Point axis) {
 
 }  // namespace
 
-RotatedRect WithMargins(const RotatedRect& line,
+Crop WithMargins(const RotatedRect& line,
                         std::span<const RotatedRect> lines) {
   const Point down = Clockwise(line.direction);
   float room = kMostMargin * line.height;
@@ -32,8 +34,10 @@ RotatedRect WithMargins(const RotatedRect& line,
     if (!is_beside)
       room = std::min(room, distance - line.height / 2 - Reach(other, down));
   }
-  RotatedRect crop = line;
-  crop.height += 2 * std::max(room, kLeastMargin * line.height);
+  RotatedRect taller = line;
+  taller.height += 2 * std::max(room, kLeastMargin * line.height);
+  Crop crop(taller);
+  crop.aspect = std::min(crop.aspect, kWidest * line.length / line.height);
   return crop;
 }
 

@@ -97,6 +97,12 @@ set_source_files_properties(coverage/coverage_test.cc PROPERTIES
                             COMPILE_DEFINITIONS PADDLE_OPS_COVERAGE_DIR="${coverage}")
 
 paddle_ops_test(host_test "paddle_infer;paddle_ops" tests/host)
+add_library(fake_cuda_driver MODULE host/fake_cuda_driver.cc)
+set_target_properties(fake_cuda_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_options(fake_cuda_driver PRIVATE LINKER:-soname,libcuda.so.1)
+add_dependencies(host_test fake_cuda_driver)
+set_source_files_properties(host/paddle_streams_test.cc PROPERTIES COMPILE_DEFINITIONS
+                            PADDLE_OPS_FAKE_DRIVER="$<TARGET_FILE:fake_cuda_driver>")
 set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
 add_custom_command(OUTPUT ${locales}/de_DE/LC_NUMERIC
                    COMMAND ${CMAKE_COMMAND} -E make_directory ${locales}

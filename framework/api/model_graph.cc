@@ -51,24 +51,6 @@ void RejectStrayDropout(Graph& graph) {
   }
 }
 
-// Returns the name of a variable that one run may leave for the next to read,
-// or "" if there is none.
-std::string FindCarriedState(Graph& graph) {
-  for (const Value& value : graph.values()) {
-    if (!value.desc.persistable || value.writers.empty()) continue;
-    const Node& writer = *value.writers.front();
-    const bool is_set_afresh =
-        writer.region == &graph.root() && writer.bound.has_kernels &&
-        std::all_of(value.readers.begin(), value.readers.end(),
-                    [&](const Node* reader) {
-                      return reader->region == writer.region &&
-                             reader->order > writer.order;
-                    });
-    if (!is_set_afresh) return value.name();
-  }
-  return "";
-}
-
 // By variable, the output slots that name it.
 std::map<std::string, std::string> FindOutputSlots(const Program& program) {
   std::map<std::string, std::string> slots;
@@ -102,6 +84,22 @@ void RejectUnwritten(const Value& fetched,
 }
 
 }  // namespace
+
+std::string FindCarriedState(Graph& graph) {
+  for (const Value& value : graph.values()) {
+    if (!value.desc.persistable || value.writers.empty()) continue;
+    const Node& writer = *value.writers.front();
+    const bool is_set_afresh =
+        writer.region == &graph.root() && writer.bound.has_kernels &&
+        std::all_of(value.readers.begin(), value.readers.end(),
+                    [&](const Node* reader) {
+                      return reader->region == writer.region &&
+                             reader->order > writer.order;
+                    });
+    if (!is_set_afresh) return value.name();
+  }
+  return "";
+}
 
 ModelGraph::ModelGraph(Model model, const Options& options) {
   Require(!model.program.blocks.empty(), "the program has no block");

@@ -2,6 +2,7 @@
 #define PADDLE_OPS_FRAMEWORK_API_MODEL_GRAPH_H_
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "paddle_ops/framework/api/options.h"
@@ -9,6 +10,10 @@
 #include "paddle_ops/framework/graph/graph.h"
 
 namespace paddle_ops {
+
+// Returns the name of a variable that one run may leave for the next to read,
+// or "" if there is none.
+std::string FindCarriedState(Graph& graph);
 
 // A model with its parameters and ports connected, after the passes.
 struct ModelGraph {

@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "paddle_inference_api.h"
-#include "tests/support/support.h"
+#include "tests/host/paddle_infer_fixture.h"
 
 namespace paddle_ops {
 
@@ -15,7 +14,7 @@ using paddle_infer::Config;
 using paddle_infer::PlaceType;
 using testing::ElementsAre;
 
-class PaddleInfer : public testing::Test {
+class PaddleInfer : public PaddleInferTest {
  protected:
   // y = x + w, and where its largest element is.
   void SetUp() override {
@@ -24,23 +23,9 @@ class PaddleInfer : public testing::Test {
                              Op("arg_max", "X=y", "Out=at", {{"axis", 0}})}),
                   "x", "y,at", {{"w", Floats({1}, {10})}});
     model.program.blocks[0].vars = {
-        {.name = "x", .dtype = DType::kFloat32, .dims = Ints{-1}},
-        {.name = "w", .persistable = true}};
-    SaveModel(model, folder_ / "m.pdmodel");
-    config_.SetModel(folder_ / "m.pdmodel", folder_ / "m.pdiparams");
+        {.name = "x", .dtype = DType::kFloat32, .dims = Ints{-1}}};
+    Save(model);
   }
-  static std::vector<float> RunOn(paddle_infer::Predictor& predictor,
-                                  const std::vector<float>& x) {
-    predictor.GetInputHandle("x")->Reshape({static_cast<int>(x.size())});
-    predictor.GetInputHandle("x")->CopyFromCpu(x.data());
-    predictor.Run();
-    std::vector<float> y(predictor.GetOutputHandle("y")->shape().at(0));
-    predictor.GetOutputHandle("y")->CopyToCpu(y.data());
-    return y;
-  }
-
-  TempFolder folder_;
-  Config config_;
 };
 
 TEST_F(PaddleInfer, FindsTheModelEveryWay) {
@@ -130,7 +115,7 @@ TEST_F(PaddleInfer, FillsAnInputInPlaceAndWritesAProfile) {
 TEST_F(PaddleInfer, MisuseThrows) {
   paddle_infer::Predictor predictor(config_);
   float value = 0;
-  EXPECT_TRUE(Throws([&] { predictor.GetInputHandle("w"); }, {"no input 'w'"}));
+  EXPECT_TRUE(Throws([&] { predictor.GetInputHandle("v"); }, {"no input 'v'"}));
   EXPECT_TRUE(
       Throws([&] { predictor.GetInputHandle("x")->CopyFromCpu(&value); },
              {"Reshape"}));
@@ -161,6 +146,53 @@ TEST_F(PaddleInfer, ClonesOutliveTheirPool) {
     EXPECT_THROW(pool.Retrieve(2), Error);
   }
   EXPECT_THAT(RunOn(*clone, {4}), ElementsAre(14));
+}
+
+template <class Element>
+void ExpectDoubles(const Config& config, paddle_infer::DataType type) {
+  paddle_infer::Predictor predictor(config);
+  EXPECT_EQ(predictor.GetInputTypes()["x"], type);
+  const std::vector<Element> x = {Element(1.5), Element(-3)};
+  predictor.GetInputHandle("x")->Reshape({2});
+  predictor.GetInputHandle("x")->CopyFromCpu(x.data());
+  predictor.Run();
+  const auto output = predictor.GetOutputHandle("y");
+  EXPECT_EQ(output->type(), type);
+  std::vector<Element> y(2);
+  output->CopyToCpu(y.data());
+  EXPECT_THAT(std::vector<float>(y.begin(), y.end()), ElementsAre(3, -6));
+  float wide[2];
+  EXPECT_TRUE(Throws([&] { output->CopyToCpu(wide); }, {"not float32"}));
+}
+
+TEST_F(PaddleInfer, CopiesBothKindsOfHalf) {
+  const auto save = [&](DType dtype) {
+    Model model = WithPorts(
+        MainBlock({Op("elementwise_add", "X=x Y=x", "Out=y")}), "x", "y");
+    model.program.blocks[0].vars = {{.name = "x", .dtype = dtype},
+                                    {.name = "y", .dtype = dtype}};
+    Save(model);
+  };
+  save(DType::kFloat16);
+  ExpectDoubles<paddle::platform::float16>(config_, paddle_infer::FLOAT16);
+  save(DType::kBFloat16);
+  ExpectDoubles<phi::dtype::bfloat16>(config_, paddle_infer::BFLOAT16);
+  // Each is halfway between two neighbours, and goes to the even one.
+  EXPECT_EQ(phi::float16(2051).x, 0x6802);
+  EXPECT_EQ(phi::bfloat16(259).x, 0x4382);
+}
+
+TEST_F(PaddleInfer, RefusesWhatWouldChangeTheMeaningOfAModel) {
+  config_.EnableVarseqlen();
+  config_.EnableMkldnnInt8();
+  EXPECT_THAT(RunOn(*paddle_infer::CreatePredictor(config_), {0.125}),
+              ElementsAre(10.125));
+  config_.EnableUseGpu(100);
+  config_.EnableTensorRtEngine();
+  EXPECT_TRUE(Throws([&] { paddle_infer::CreatePredictor(config_); },
+                     {"EnableVarseqlen"}, ErrorCode::kUnsupported));
+  EXPECT_TRUE(Throws([&] { config_.EnableCustomPasses({"mine"}); },
+                     {"EnableCustomPasses"}));
 }
 
 }  // namespace

@@ -1,6 +1,10 @@
+#include <algorithm>
+#include <limits>
 #include <string>
+#include <vector>
 
 #include "paddle_analysis_config.h"
+#include "paddle_fluid_api.h"
 #include "paddle_ops/platform/error.h"
 
 namespace paddle {
@@ -14,12 +18,39 @@ namespace {
 
 }  // namespace
 
-void AnalysisConfig::EnableUseGpu(uint64_t /*pool_mb*/, int device_id,
+void AnalysisConfig::EnableUseGpu(uint64_t pool_mb, int device_id,
                                   Precision precision) {
   paddle_ops::Require(precision != Precision::kInt8,
                       "EnableUseGpu does not take kInt8");
   use_gpu_ = true;
   gpu_device_id_ = device_id;
+  pool_mb_ = static_cast<int>(
+      std::min<uint64_t>(pool_mb, std::numeric_limits<int>::max()));
+}
+
+void AnalysisConfig::SetExecStream(void* stream) {
+  paddle_ops::Require(stream != nullptr, "SetExecStream does not take null");
+  stream_ = stream;
+}
+
+void AnalysisConfig::PartiallyRelease() {
+  // Clearing them would keep their memory.
+  std::string().swap(prog_file_);
+  std::string().swap(params_file_);
+}
+
+NativeConfig AnalysisConfig::ToNativeConfig() const {
+  paddle_ops::Require(!model_from_memory_,
+                      "a NativeConfig cannot hold a model in memory");
+  NativeConfig native;
+  native.model_dir = model_dir_;
+  native.prog_file = prog_file_;
+  native.param_file = params_file_;
+  native.use_gpu = use_gpu_;
+  native.device = gpu_device_id_;
+  native.specify_input_name = specify_input_name_;
+  native.SetCpuMathLibraryNumThreads(threads_);
+  return native;
 }
 
 std::string AnalysisConfig::Summary() const {
@@ -52,6 +83,16 @@ void AnalysisConfig::EnableCustomDevice(const std::string& type,
                                         int /*device_id*/,
                                         Precision /*precision*/) {
   FailAbsent(type);
+}
+
+void AnalysisConfig::EnableNpu(int /*device_id*/) { FailAbsent("NPU"); }
+
+void AnalysisConfig::EnableCustomPasses(
+    const std::vector<std::string>& /*names*/, bool /*only_these*/) {
+  paddle_ops::Fail(
+      paddle_ops::ErrorCode::kUnsupported,
+      "EnableCustomPasses is not supported: Paddle's custom passes "
+      "cannot be loaded");
 }
 
 }  // namespace paddle

@@ -1,22 +1,18 @@
-#include <algorithm>
-#include <array>
+#include <cstdint>
 #include <limits>
 #include <mutex>
+#include <string>
 #include <vector>
 
 #include "paddle_ops/framework/api/paddle_infer/port.h"
+#include "paddle_ops/framework/api/paddle_infer/workspace.h"
 
 namespace paddle_infer {
 namespace {
 
-using paddle_ops::DType;
+using internal::Port;
+using internal::ToDType;
 using paddle_ops::Require;
-
-// By DataType.
-constexpr std::array kDTypes = {
-    DType::kFloat32, DType::kInt64,   DType::kInt32,
-    DType::kUInt8,   DType::kInt8,    DType::kFloat16,
-    DType::kBool,    DType::kFloat64, DType::kBFloat16};
 
 int Narrow(int64_t count) {
   Require(count <= std::numeric_limits<int>::max(), count,
@@ -33,145 +29,121 @@ void RequireCpu(PlaceType place) {
           "a tensor's elements must be in the host's memory, even for a GPU");
 }
 
-void RequireType(const paddle_ops::Tensor& tensor, DataType type,
-                 const std::string& name) {
-  Require(tensor.dtype() == kDTypes[type], "'", name, "' is ", tensor.dtype(),
-          ", not ", kDTypes[type]);
+void BeginEdit(Port& port, const char* what) {
+  Require(port.role == Port::Role::kInput, "'", port.declared.name,
+          "' is not an input, so it cannot be ", what);
+  port.workspace.NoteChangedInput();
 }
 
-void CopyElements(const void* from, size_t bytes, void* to) {
-  Require(bytes == 0 || (from != nullptr && to != nullptr), "the data is null");
-  std::copy_n(static_cast<const char*>(from), bytes, static_cast<char*>(to));
+void* AllocateInput(Port& port, DataType type) {
+  BeginEdit(port, "set");
+  Require(port.shape.has_value(), "call Reshape on '", port.declared.name,
+          "' first");
+  port.elements.Allocate({ToDType(type), *port.shape});
+  return port.elements.mutable_raw_data();
+}
+
+// Whether Value() has what the handle reports, or else the port's own fields.
+bool IsComputed(const Port& port) {
+  return port.source != nullptr || port.role == Port::Role::kConstant;
 }
 
 }  // namespace
 
-DataType ToDataType(DType dtype) {
-  const auto* found = std::find(kDTypes.begin(), kDTypes.end(), dtype);
-  return found == kDTypes.end()
-             ? FLOAT32
-             : static_cast<DataType>(found - kDTypes.begin());
-}
-
 int GetNumBytesOfDataType(DataType type) {
-  return static_cast<int>(SizeOf(kDTypes.at(type)));
-}
-
-paddle_ops::Tensor Tensor::Port::AsInput() const {
-  if (!elements.has_value()) return {};
-  Require(shape->NumElements() <= elements.numel(), "input '", declared.name,
-          "' was reshaped to ", *shape, " after it was given ",
-          elements.numel(), " elements");
-  auto input = paddle_ops::Tensor::Borrowing(elements.dtype(), *shape,
-                                             elements.raw_data());
-  input.set_lod(lod);
-  return input;
-}
-
-paddle_ops::Tensor Tensor::Port::Value() const {
-  if (source != nullptr) {
-    Require(has_result, "there are no outputs until a run succeeds");
-    return source->Output(declared.name);
-  }
-  Require(elements.has_value(), "input '", declared.name, "' has not been set");
-  return AsInput();
-}
-
-void Tensor::Port::Deliver() const {
-  if (!elements.has_value()) return;
-  const paddle_ops::Tensor output = Value();
-  Require(
-      output.dtype() == elements.dtype() && output.numel() <= elements.numel(),
-      "output '", declared.name, "' is ", output,
-      ", which does not fit the shared ", elements);
-  CopyElements(output.raw_data(), output.bytes(),
-               const_cast<void*>(elements.raw_data()));
+  return static_cast<int>(SizeOf(ToDType(type)));
 }
 
 void Tensor::Reshape(const std::vector<int>& shape) {
-  const std::lock_guard lock(port_->turn);
-  Require(port_->source == nullptr, "output '", name(), "' cannot be reshaped");
+  const std::lock_guard lock(port_->workspace.turn());
+  BeginEdit(*port_, "reshaped");
   port_->shape = ToShape(shape);
 }
 
 void* Tensor::Allocate(DataType type, PlaceType place) {
-  const std::lock_guard lock(port_->turn);
+  const std::lock_guard lock(port_->workspace.turn());
   RequireCpu(place);
-  if (port_->source != nullptr) return Elements(type, nullptr, nullptr);
-  Require(port_->shape.has_value(), "call Reshape on '", name(), "' first");
-  port_->elements.Allocate({kDTypes[type], *port_->shape});
-  return port_->elements.mutable_raw_data();
+  if (port_->role == Port::Role::kResult)
+    return Elements(type, nullptr, nullptr);
+  void* elements = AllocateInput(*port_, type);
+  port_->workspace.NoteExposedInput();
+  return elements;
 }
 
 void Tensor::CopyIn(DataType type, const void* data) {
-  const std::lock_guard lock(port_->turn);
-  Require(port_->source == nullptr, "output '", name(), "' cannot be set");
-  void* to = Allocate(type, PlaceType::kCPU);
-  if (to != data) CopyElements(data, port_->elements.bytes(), to);
+  port_->workspace.WaitForStream();
+  const std::lock_guard lock(port_->workspace.turn());
+  void* to = AllocateInput(*port_, type);
+  if (to != data) internal::CopyElements(data, port_->elements.bytes(), to);
 }
 
 void Tensor::CopyOut(DataType type, void* data) const {
-  const std::lock_guard lock(port_->turn);
+  port_->workspace.WaitForStream();
+  const std::lock_guard lock(port_->workspace.turn());
   const paddle_ops::Tensor value = port_->Value();
-  RequireType(value, type, name());
-  CopyElements(value.raw_data(), value.bytes(), data);
+  internal::RequireType(value, type, name());
+  internal::CopyElements(value.raw_data(), value.bytes(), data);
 }
 
 void Tensor::Share(DataType type, const void* data,
                    const std::vector<int>& shape, PlaceType place,
                    DataLayout layout) {
-  const std::lock_guard lock(port_->turn);
+  const std::lock_guard lock(port_->workspace.turn());
   RequireCpu(place);
   Require(layout == DataLayout::kNCHW, "the layout must be kNCHW");
+  if (port_->role != Port::Role::kResult) {
+    BeginEdit(*port_, "set");
+    port_->workspace.NoteExposedInput();
+  }
   port_->elements =
-      paddle_ops::Tensor::Borrowing(kDTypes[type], ToShape(shape), data);
+      paddle_ops::Tensor::Borrowing(ToDType(type), ToShape(shape), data);
   port_->shape = port_->elements.shape();
   port_->lod.clear();
 }
 
 void* Tensor::Elements(DataType type, PlaceType* place, int* size) const {
-  const std::lock_guard lock(port_->turn);
+  const std::lock_guard lock(port_->workspace.turn());
   const paddle_ops::Tensor value = port_->Value();
-  RequireType(value, type, name());
+  internal::RequireType(value, type, name());
+  if (port_->role == Port::Role::kInput) port_->workspace.NoteExposedInput();
   if (place != nullptr) *place = PlaceType::kCPU;
   if (size != nullptr) *size = Narrow(value.numel());
   return const_cast<void*>(value.raw_data());
 }
 
 std::vector<int> Tensor::shape() const {
-  const std::lock_guard lock(port_->turn);
+  const std::lock_guard lock(port_->workspace.turn());
+  const paddle_ops::Shape shape =
+      IsComputed(*port_) ? port_->Value().shape()
+                         : port_->shape.value_or(paddle_ops::Shape());
   std::vector<int> dims;
-  const auto take = [&](const auto& from) {
-    for (const int64_t dim : from) dims.push_back(Narrow(dim));
-  };
-  if (port_->source != nullptr && port_->has_result) {
-    take(port_->Value().shape());
-  } else if (port_->shape) {
-    take(*port_->shape);
-  }
+  for (const int64_t dim : shape) dims.push_back(Narrow(dim));
   return dims;
 }
 
 DataType Tensor::type() const {
-  const std::lock_guard lock(port_->turn);
-  if (port_->has_result) return ToDataType(port_->Value().dtype());
-  return ToDataType(port_->elements.has_value() ? port_->elements.dtype()
-                                                : port_->declared.dtype);
+  const std::lock_guard lock(port_->workspace.turn());
+  const paddle_ops::DType dtype = IsComputed(*port_) ? port_->Value().dtype()
+                                  : port_->elements.has_value()
+                                      ? port_->elements.dtype()
+                                      : port_->declared.dtype;
+  return internal::ToDataType(dtype).value_or(FLOAT32);
 }
 
 const std::string& Tensor::name() const { return port_->declared.name; }
 
 void Tensor::SetLoD(const std::vector<std::vector<size_t>>& lod) {
-  const std::lock_guard lock(port_->turn);
+  const std::lock_guard lock(port_->workspace.turn());
+  port_->workspace.NoteChangedInput();
   port_->lod.clear();
   for (const auto& level : lod)
     port_->lod.emplace_back(level.begin(), level.end());
 }
 
 std::vector<std::vector<size_t>> Tensor::lod() const {
-  const std::lock_guard lock(port_->turn);
+  const std::lock_guard lock(port_->workspace.turn());
   const paddle_ops::Lod levels =
-      port_->has_result ? port_->Value().lod() : port_->lod;
+      IsComputed(*port_) ? port_->Value().lod() : port_->lod;
   std::vector<std::vector<size_t>> result;
   for (const auto& level : levels)
     result.emplace_back(level.begin(), level.end());

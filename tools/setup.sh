@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, on Debian and Ubuntu; elsewhere it names it.
-# Usage: tools/setup.sh [test] [python] [lint] [bench] [fuzz] [vision] [package] [qemu] [bochs] [arm].
+# Usage: tools/setup.sh [test] [python] [lint] [bench] [fuzz] [vision] [package] [sdk] [go] [qemu] [bochs] [arm].
 # With no group, that is what the library and the runner need. All output goes to standard error.
 set -euo pipefail
 exec >&2
@@ -30,6 +30,8 @@ for group in "$@"; do
         zlib1g-dev:/usr/include/zlib.h libstb-dev:stb/stb_image.h libutfcpp-dev:utf8cpp/utf8.h python3-venv:venv)
       ;;
     package) needs+=(dpkg-dev:dpkg-shlibdeps file:file git:git pkg-config:pkg-config python3:python3) ;;
+    sdk) needs+=(patchelf:patchelf make:make) ;;
+    go) needs+=(golang-go:go) ;;
     qemu) needs+=(qemu-user:qemu-x86_64) ;;
     bochs)
       needs+=(make:make bochsbios:/usr/share/bochs/BIOS-bochs-latest
@@ -43,7 +45,7 @@ for group in "$@"; do
         "libgmock-dev:arm64:$arm/libgmock.a")
       ;;
     bench) needs+=(golang-go:go python3-venv:venv) ;;
-    *) echo "usage: tools/setup.sh [test] [python] [lint] [bench] [fuzz] [vision] [package] [qemu] [bochs] [arm]"; exit 1 ;;
+    *) echo "usage: tools/setup.sh [test] [python] [lint] [bench] [fuzz] [vision] [package] [sdk] [go] [qemu] [bochs] [arm]"; exit 1 ;;
   esac
 done
 

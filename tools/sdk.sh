@@ -100,7 +100,8 @@ add_stand_ins() {
 
 "$root/tools/setup.sh" sdk
 "$root/tools/build.sh" build product
-cmake --build "$root/build" --target sdk --parallel "$(nproc)" -- --quiet >&2
+cmake --build "$root/build" --target sdk --parallel "$(nproc)" -- --quiet |
+  { grep -v '^ninja: no work to do' >&2 || true; }
 
 rm -rf "$sdk/paddle" "$sdk/third_party" "$sdk/licenses"
 mkdir -p "$lib" "$third"

@@ -4,7 +4,7 @@
 #include "paddle_float16.h"
 #include "paddle_ops/platform/half.h"
 
-namespace paddle_infer::internal {
+namespace paddle_infer::ops_internal {
 
 uint16_t HalfFormat::Narrow(float value) {
   return paddle_ops::Half(value).bits;
@@ -20,4 +20,4 @@ float BFloat16Format::Widen(uint16_t bits) {
   return std::bit_cast<paddle_ops::BFloat16>(bits);
 }
 
-}  // namespace paddle_infer::internal
+}  // namespace paddle_infer::ops_internal

@@ -9,7 +9,7 @@ namespace phi {
 
 std::ostream& operator<<(std::ostream& stream, DataType type) {
   if (type == DataType::UNDEFINED) return stream << "undefined";
-  return stream << paddle_ops::StrCat(paddle_infer::internal::ToDType(
+  return stream << paddle_ops::StrCat(paddle_infer::ops_internal::ToDType(
              static_cast<paddle_infer::DataType>(type)));
 }
 
@@ -29,12 +29,12 @@ std::vector<int64_t> Tensor::shape() const {
 int64_t Tensor::numel() const { return Value().numel(); }
 
 DataType Tensor::dtype() const {
-  const auto type = paddle_infer::internal::ToDataType(Value().dtype());
+  const auto type = paddle_infer::ops_internal::ToDataType(Value().dtype());
   return type ? static_cast<DataType>(*type) : DataType::UNDEFINED;
 }
 
 const void* Tensor::Elements(paddle_infer::DataType type) const {
-  paddle_infer::internal::RequireType(Value(), type, name_);
+  paddle_infer::ops_internal::RequireType(Value(), type, name_);
   return Value().raw_data();
 }
 

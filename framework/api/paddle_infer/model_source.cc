@@ -9,7 +9,7 @@
 
 #include "paddle_ops/framework/io/model_io.h"
 
-namespace paddle_infer::internal {
+namespace paddle_infer::ops_internal {
 namespace {
 
 using paddle_ops::ErrorCode;
@@ -81,4 +81,4 @@ paddle_ops::Model ModelSource::Reload() const {
        " again, but its files have changed since the predictor was created");
 }
 
-}  // namespace paddle_infer::internal
+}  // namespace paddle_infer::ops_internal

@@ -9,7 +9,7 @@
 #include "paddle_analysis_config.h"
 #include "paddle_ops/framework/ir/program.h"
 
-namespace paddle_infer::internal {
+namespace paddle_infer::ops_internal {
 
 // Where a Config's model comes from. A compiled model has given up its weights,
 // and keeping a copy for the few hosts that ask for an inner variable would
@@ -39,6 +39,6 @@ class ModelSource {
   std::optional<paddle_ops::Model> kept_;
 };
 
-}  // namespace paddle_infer::internal
+}  // namespace paddle_infer::ops_internal
 
 #endif  // PADDLE_OPS_FRAMEWORK_API_PADDLE_INFER_MODEL_SOURCE_H_

@@ -11,7 +11,7 @@
 #include "paddle_ops/framework/api/paddle_infer/pd_handles.h"
 #include "pd_utils.h"
 
-namespace paddle_infer::internal {
+namespace paddle_infer::ops_internal {
 namespace {
 
 template <class Struct>
@@ -94,9 +94,9 @@ PD_IOInfos* NewInfos(const std::vector<std::string>& names,
   });
 }
 
-}  // namespace paddle_infer::internal
+}  // namespace paddle_infer::ops_internal
 
-using paddle_infer::internal::Free;
+using paddle_infer::ops_internal::Free;
 
 void PD_OneDimArrayInt32Destroy(PD_OneDimArrayInt32* array) { Free()(array); }
 void PD_OneDimArrayInt64Destroy(PD_OneDimArrayInt64* array) { Free()(array); }

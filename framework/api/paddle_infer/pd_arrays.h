@@ -13,7 +13,7 @@
 #include "paddle_tensor.h"
 #include "pd_types.h"
 
-namespace paddle_infer::internal {
+namespace paddle_infer::ops_internal {
 
 PD_Cstr* NewCstr(const std::string& text);
 PD_OneDimArrayCstr* NewCstrArray(const std::vector<std::string>& texts);
@@ -23,6 +23,6 @@ PD_IOInfos* NewInfos(const std::vector<std::string>& names,
                      const std::map<std::string, std::vector<int64_t>>& shapes,
                      const std::map<std::string, DataType>& types);
 
-}  // namespace paddle_infer::internal
+}  // namespace paddle_infer::ops_internal
 
 #endif  // PADDLE_OPS_FRAMEWORK_API_PADDLE_INFER_PD_ARRAYS_H_

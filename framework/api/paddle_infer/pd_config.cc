@@ -13,13 +13,13 @@
 namespace {
 
 using paddle_infer::Config;
-using paddle_infer::internal::Array;
-using paddle_infer::internal::Deref;
-using paddle_infer::internal::Guarded;
-using paddle_infer::internal::NewCstr;
-using paddle_infer::internal::NewCstrArray;
-using paddle_infer::internal::Text;
-using paddle_infer::internal::Try;
+using paddle_infer::ops_internal::Array;
+using paddle_infer::ops_internal::Deref;
+using paddle_infer::ops_internal::Guarded;
+using paddle_infer::ops_internal::NewCstr;
+using paddle_infer::ops_internal::NewCstrArray;
+using paddle_infer::ops_internal::Text;
+using paddle_infer::ops_internal::Try;
 
 template <class Edit>
 void Set(PD_Config* config, const Edit& edit) {

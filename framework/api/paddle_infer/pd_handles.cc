@@ -2,7 +2,7 @@
 
 #include <exception>
 
-namespace paddle_infer::internal {
+namespace paddle_infer::ops_internal {
 namespace {
 
 // Keeping the exception keeps its text, and needs no memory.
@@ -44,4 +44,4 @@ PD_DataType ToCDataType(DataType type) {
   }
 }
 
-}  // namespace paddle_infer::internal
+}  // namespace paddle_infer::ops_internal

@@ -15,7 +15,7 @@
 #include "paddle_predictor.h"
 #include "pd_types.h"
 
-namespace paddle_infer::internal {
+namespace paddle_infer::ops_internal {
 
 // A predictor, with the failures that its calls could not return. Without them,
 // a host would go on to run on an old input or to read an old output. It is not
@@ -61,7 +61,7 @@ std::span<T> Array(T* data, size_t size) {
 
 PD_DataType ToCDataType(DataType type);
 
-}  // namespace paddle_infer::internal
+}  // namespace paddle_infer::ops_internal
 
 struct PD_Config {
   paddle_infer::Config settings;
@@ -70,12 +70,12 @@ struct PD_Config {
 };
 
 struct PD_Predictor {
-  std::shared_ptr<paddle_infer::internal::CPredictor> shared;
+  std::shared_ptr<paddle_infer::ops_internal::CPredictor> shared;
 };
 
 struct PD_Tensor {
   // Finalizers end a predictor and its tensors in any order.
-  std::weak_ptr<paddle_infer::internal::CPredictor> owner;
+  std::weak_ptr<paddle_infer::ops_internal::CPredictor> owner;
   std::unique_ptr<paddle_infer::Tensor> handle;
   std::string name;
 };

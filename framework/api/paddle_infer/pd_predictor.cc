@@ -10,14 +10,14 @@
 namespace {
 
 using paddle_infer::Predictor;
-using paddle_infer::internal::CPredictor;
-using paddle_infer::internal::Deref;
-using paddle_infer::internal::Guarded;
-using paddle_infer::internal::NewCstrArray;
-using paddle_infer::internal::NewInfos;
-using paddle_infer::internal::RethrowIfSet;
-using paddle_infer::internal::Text;
-using paddle_infer::internal::Try;
+using paddle_infer::ops_internal::CPredictor;
+using paddle_infer::ops_internal::Deref;
+using paddle_infer::ops_internal::Guarded;
+using paddle_infer::ops_internal::NewCstrArray;
+using paddle_infer::ops_internal::NewInfos;
+using paddle_infer::ops_internal::RethrowIfSet;
+using paddle_infer::ops_internal::Text;
+using paddle_infer::ops_internal::Try;
 
 PD_Predictor* Wrap(std::unique_ptr<Predictor> predictor) {
   auto shared = std::make_shared<CPredictor>();
@@ -123,4 +123,6 @@ const char* PD_GetVersion() {
   });
 }
 
-const char* PD_GetLastError() { return paddle_infer::internal::LastError(); }
+const char* PD_GetLastError() {
+  return paddle_infer::ops_internal::LastError();
+}

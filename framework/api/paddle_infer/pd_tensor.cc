@@ -13,12 +13,12 @@ namespace {
 
 using paddle_infer::PlaceType;
 using paddle_infer::Tensor;
-using paddle_infer::internal::Array;
-using paddle_infer::internal::CPredictor;
-using paddle_infer::internal::Deref;
-using paddle_infer::internal::Guarded;
-using paddle_infer::internal::RethrowIfSet;
-using paddle_infer::internal::Try;
+using paddle_infer::ops_internal::Array;
+using paddle_infer::ops_internal::CPredictor;
+using paddle_infer::ops_internal::Deref;
+using paddle_infer::ops_internal::Guarded;
+using paddle_infer::ops_internal::RethrowIfSet;
+using paddle_infer::ops_internal::Try;
 
 std::shared_ptr<CPredictor> OwnerOf(PD_Tensor* tensor) {
   auto owner = Deref(tensor).owner.lock();
@@ -65,7 +65,8 @@ template <class T>
 void CopyToCpu(PD_Tensor* tensor, T* data) {
   Read(tensor, [&](Tensor& t) {
     // What the buffer holds must not pass for the answer.
-    if (t.type() != paddle_infer::internal::TypeOf<T>() && data != nullptr) {
+    if (t.type() != paddle_infer::ops_internal::TypeOf<T>() &&
+        data != nullptr) {
       size_t bytes =
           std::min<size_t>(sizeof(T), GetNumBytesOfDataType(t.type()));
       const std::vector<int> shape = t.shape();
@@ -107,7 +108,7 @@ PD_DataType PD_TensorGetDataType(PD_Tensor* tensor) {
   return Read(tensor,
               [](Tensor& t) {
                 return std::optional(
-                    paddle_infer::internal::ToCDataType(t.type()));
+                    paddle_infer::ops_internal::ToCDataType(t.type()));
               })
       .value_or(PD_DATA_UNK);
 }
@@ -121,7 +122,7 @@ void PD_TensorReshape(PD_Tensor* tensor, size_t rank, int32_t* shape) {
 
 PD_OneDimArrayInt32* PD_TensorGetShape(PD_Tensor* tensor) {
   return Read(tensor, [](Tensor& t) {
-    return paddle_infer::internal::NewShape(t.shape());
+    return paddle_infer::ops_internal::NewShape(t.shape());
   });
 }
 
@@ -140,7 +141,7 @@ void PD_TensorSetLod(PD_Tensor* tensor, PD_TwoDimArraySize* lod) {
 
 PD_TwoDimArraySize* PD_TensorGetLod(PD_Tensor* tensor) {
   return Read(tensor, [](Tensor& t) {
-    return paddle_infer::internal::NewLod(t.lod());
+    return paddle_infer::ops_internal::NewLod(t.lod());
   });
 }
 

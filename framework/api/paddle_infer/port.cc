@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-namespace paddle_infer::internal {
+namespace paddle_infer::ops_internal {
 namespace {
 
 using paddle_ops::DType;
@@ -72,4 +72,4 @@ void Port::Deliver() const {
                const_cast<void*>(elements.raw_data()));
 }
 
-}  // namespace paddle_infer::internal
+}  // namespace paddle_infer::ops_internal

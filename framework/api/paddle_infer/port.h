@@ -9,7 +9,7 @@
 #include "paddle_ops/framework/api/predictor.h"
 #include "paddle_tensor.h"
 
-namespace paddle_infer::internal {
+namespace paddle_infer::ops_internal {
 
 // Nothing for a dtype that has no DataType.
 std::optional<DataType> ToDataType(paddle_ops::DType dtype);
@@ -51,6 +51,6 @@ struct Port {
 // Throws unless both pointers are set, or there is nothing to copy.
 void CopyElements(const void* from, size_t bytes, void* to);
 
-}  // namespace paddle_infer::internal
+}  // namespace paddle_infer::ops_internal
 
 #endif  // PADDLE_OPS_FRAMEWORK_API_PADDLE_INFER_PORT_H_

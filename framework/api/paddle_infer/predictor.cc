@@ -10,7 +10,7 @@
 namespace paddle_infer {
 namespace {
 
-using internal::Port;
+using ops_internal::Port;
 using paddle_ops::Require;
 using Ports = std::vector<paddle_ops::VarDesc>;
 
@@ -30,15 +30,15 @@ std::map<std::string, std::vector<int64_t>> Shapes(const Ports& ports) {
 std::map<std::string, DataType> Types(const Ports& ports) {
   std::map<std::string, DataType> types;
   for (const auto& port : ports)
-    types[port.name] = internal::ToDataType(port.dtype).value_or(FLOAT32);
+    types[port.name] = ops_internal::ToDataType(port.dtype).value_or(FLOAT32);
   return types;
 }
 
 }  // namespace
 
 Predictor::Predictor(const Config& config)
-    : workspace_(internal::Workspace::Create(config)) {}
-Predictor::Predictor(std::unique_ptr<internal::Workspace> workspace)
+    : workspace_(ops_internal::Workspace::Create(config)) {}
+Predictor::Predictor(std::unique_ptr<ops_internal::Workspace> workspace)
     : workspace_(std::move(workspace)) {}
 Predictor::~Predictor() = default;
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace paddle_infer::internal {
+namespace paddle_infer::ops_internal {
 namespace {
 
 using paddle_ops::OpDesc;
@@ -65,4 +65,4 @@ std::vector<HookCall> AddProbes(paddle_ops::Program& program,
   return calls;
 }
 
-}  // namespace paddle_infer::internal
+}  // namespace paddle_infer::ops_internal

@@ -11,7 +11,7 @@
 #include "paddle_ops/framework/api/data_flow.h"
 #include "paddle_ops/framework/ir/program.h"
 
-namespace paddle_infer::internal {
+namespace paddle_infer::ops_internal {
 
 // What a host has asked to see. A plain value.
 struct Probes {
@@ -36,6 +36,6 @@ std::vector<HookCall> AddProbes(paddle_ops::Program& program,
                                 const paddle_ops::DataFlow& flow,
                                 const Probes& probes);
 
-}  // namespace paddle_infer::internal
+}  // namespace paddle_infer::ops_internal
 
 #endif  // PADDLE_OPS_FRAMEWORK_API_PADDLE_INFER_PROBES_H_

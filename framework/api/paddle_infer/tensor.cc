@@ -10,8 +10,8 @@
 namespace paddle_infer {
 namespace {
 
-using internal::Port;
-using internal::ToDType;
+using ops_internal::Port;
+using ops_internal::ToDType;
 using paddle_ops::Require;
 
 int Narrow(int64_t count) {
@@ -74,15 +74,15 @@ void Tensor::CopyIn(DataType type, const void* data) {
   port_->workspace.WaitForStream();
   const std::lock_guard lock(port_->workspace.turn());
   void* to = AllocateInput(*port_, type);
-  if (to != data) internal::CopyElements(data, port_->elements.bytes(), to);
+  if (to != data) ops_internal::CopyElements(data, port_->elements.bytes(), to);
 }
 
 void Tensor::CopyOut(DataType type, void* data) const {
   port_->workspace.WaitForStream();
   const std::lock_guard lock(port_->workspace.turn());
   const paddle_ops::Tensor value = port_->Value();
-  internal::RequireType(value, type, name());
-  internal::CopyElements(value.raw_data(), value.bytes(), data);
+  ops_internal::RequireType(value, type, name());
+  ops_internal::CopyElements(value.raw_data(), value.bytes(), data);
 }
 
 void Tensor::Share(DataType type, const void* data,
@@ -104,7 +104,7 @@ void Tensor::Share(DataType type, const void* data,
 void* Tensor::Elements(DataType type, PlaceType* place, int* size) const {
   const std::lock_guard lock(port_->workspace.turn());
   const paddle_ops::Tensor value = port_->Value();
-  internal::RequireType(value, type, name());
+  ops_internal::RequireType(value, type, name());
   if (port_->role == Port::Role::kInput) port_->workspace.NoteExposedInput();
   if (place != nullptr) *place = PlaceType::kCPU;
   if (size != nullptr) *size = Narrow(value.numel());
@@ -127,7 +127,7 @@ DataType Tensor::type() const {
                                   : port_->elements.has_value()
                                       ? port_->elements.dtype()
                                       : port_->declared.dtype;
-  return internal::ToDataType(dtype).value_or(FLOAT32);
+  return ops_internal::ToDataType(dtype).value_or(FLOAT32);
 }
 
 const std::string& Tensor::name() const { return port_->declared.name; }

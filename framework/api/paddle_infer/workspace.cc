@@ -12,7 +12,7 @@
 #include "paddle_ops/framework/core/release.h"
 #include "paddle_ops/platform/host_stream.h"
 
-namespace paddle_infer::internal {
+namespace paddle_infer::ops_internal {
 namespace {
 
 using paddle_ops::ErrorCode;
@@ -249,4 +249,4 @@ void Workspace::WaitForStream() const {
   if (void* stream = stream_) paddle_ops::WaitForHostStream(stream);
 }
 
-}  // namespace paddle_infer::internal
+}  // namespace paddle_infer::ops_internal

@@ -16,7 +16,7 @@
 #include "paddle_ops/platform/fork.h"
 #include "paddle_predictor.h"
 
-namespace paddle_infer::internal {
+namespace paddle_infer::ops_internal {
 
 // All that stands behind one Predictor and its handles. Calls that overlap take
 // turns.
@@ -104,6 +104,6 @@ class Workspace {
   Hooks output_hooks_;
 };
 
-}  // namespace paddle_infer::internal
+}  // namespace paddle_infer::ops_internal
 
 #endif  // PADDLE_OPS_FRAMEWORK_API_PADDLE_INFER_WORKSPACE_H_

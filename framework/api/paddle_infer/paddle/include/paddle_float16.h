@@ -9,7 +9,8 @@
 #include "paddle_infer_declare.h"
 
 namespace paddle_infer {
-namespace internal {
+// Hosts say `using namespace paddle_infer`, and may have an `internal` too.
+namespace ops_internal {
 
 struct PD_INFER_DECL HalfFormat {
   static uint16_t Narrow(float value);
@@ -40,16 +41,16 @@ struct Float16 {
   uint16_t x;
 };
 
-}  // namespace internal
+}  // namespace ops_internal
 }  // namespace paddle_infer
 
 namespace phi {
 namespace dtype {
 
 using float16 =
-    paddle_infer::internal::Float16<paddle_infer::internal::HalfFormat>;
-using bfloat16 =
-    paddle_infer::internal::Float16<paddle_infer::internal::BFloat16Format>;
+    paddle_infer::ops_internal::Float16<paddle_infer::ops_internal::HalfFormat>;
+using bfloat16 = paddle_infer::ops_internal::Float16<
+    paddle_infer::ops_internal::BFloat16Format>;
 
 }  // namespace dtype
 

@@ -61,9 +61,9 @@ class PD_INFER_DECL Predictor {
  private:
   friend class experimental::InternalUtils;
 
-  explicit Predictor(std::unique_ptr<internal::Workspace> workspace);
+  explicit Predictor(std::unique_ptr<ops_internal::Workspace> workspace);
 
-  std::unique_ptr<internal::Workspace> workspace_;
+  std::unique_ptr<ops_internal::Workspace> workspace_;
 };
 
 PD_INFER_DECL std::shared_ptr<Predictor> CreatePredictor(const Config& config);

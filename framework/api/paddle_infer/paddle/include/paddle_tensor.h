@@ -30,7 +30,7 @@ enum class DataLayout { kUNK = -1, kAny, kNHWC, kNCHW };
 
 PD_INFER_DECL int GetNumBytesOfDataType(DataType type);
 
-namespace internal {
+namespace ops_internal {
 
 struct Port;
 class Workspace;
@@ -58,7 +58,7 @@ constexpr DataType TypeOf() {
                           : INT64;
 }
 
-}  // namespace internal
+}  // namespace ops_internal
 
 // A handle to one variable, which lasts as long as its predictor and owns
 // nothing. Only an input can be written. All pointers are to the host's memory,
@@ -68,26 +68,26 @@ class PD_INFER_DECL Tensor {
   void Reshape(const std::vector<int>& shape);
   template <class T>
   void CopyFromCpu(const T* data) {
-    CopyIn(internal::TypeOf<T>(), data);
+    CopyIn(ops_internal::TypeOf<T>(), data);
   }
   template <class T>
   void CopyToCpu(T* data) const {
-    CopyOut(internal::TypeOf<T>(), data);
+    CopyOut(ops_internal::TypeOf<T>(), data);
   }
   // Each run reads an input from `data`, or writes an output to it.
   template <class T>
   void ShareExternalData(const T* data, const std::vector<int>& shape,
                          PlaceType place,
                          DataLayout layout = DataLayout::kNCHW) {
-    Share(internal::TypeOf<T>(), data, shape, place, layout);
+    Share(ops_internal::TypeOf<T>(), data, shape, place, layout);
   }
   template <class T>
   T* mutable_data(PlaceType place) {
-    return static_cast<T*>(Allocate(internal::TypeOf<T>(), place));
+    return static_cast<T*>(Allocate(ops_internal::TypeOf<T>(), place));
   }
   template <class T>
   T* data(PlaceType* place, int* size) const {
-    return static_cast<T*>(Elements(internal::TypeOf<T>(), place, size));
+    return static_cast<T*>(Elements(ops_internal::TypeOf<T>(), place, size));
   }
 
   std::vector<int> shape() const;
@@ -103,16 +103,16 @@ class PD_INFER_DECL Tensor {
   void CopyOut(DataType type, void* data) const;
 
  private:
-  friend class internal::Workspace;
+  friend class ops_internal::Workspace;
 
-  explicit Tensor(internal::Port* port) : port_(port) {}
+  explicit Tensor(ops_internal::Port* port) : port_(port) {}
 
   void Share(DataType type, const void* data, const std::vector<int>& shape,
              PlaceType place, DataLayout layout);
   void* Allocate(DataType type, PlaceType place);
   void* Elements(DataType type, PlaceType* place, int* size) const;
 
-  internal::Port* port_;
+  ops_internal::Port* port_;
 };
 
 // The hook of Paddle 2.4. Its handle lasts only for the call.

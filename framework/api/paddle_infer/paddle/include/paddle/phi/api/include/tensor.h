@@ -65,7 +65,8 @@ class PD_INFER_DECL Tensor {
   // Throws unless T is its dtype.
   template <class T>
   const T* data() const {
-    return static_cast<const T*>(Elements(paddle_infer::internal::TypeOf<T>()));
+    return static_cast<const T*>(
+        Elements(paddle_infer::ops_internal::TypeOf<T>()));
   }
   Tensor copy_to(CPUPlace /*place*/, bool /*blocking*/) const { return *this; }
 

@@ -1,10 +1,11 @@
 #include "paddle_ops/vision/picture_model.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
-#include "paddle_ops/vision/description/text_file.h"
 #include "paddle_ops/vision/network.h"
+#include "paddle_ops/vision/predict/label_file.h"
 #include "paddle_ops/vision/predict/results.h"
 
 namespace paddle_ops::vision {
@@ -60,52 +61,60 @@ std::pair<Task, Recipe> Describe(const Yaml& description) {
 
 void StretchTo(Size size, Recipe& recipe) {
   Require(size.width > 0 && size.height > 0, "a size must be positive");
-  recipe.steps = {[size](Canvas& canvas) {
-    canvas.Resize(size.width, size.height, Filter::kLinear);
+  recipe.least_input = {};
+  recipe.steps = {[size, filter = recipe.filter](Canvas& canvas) {
+    canvas.Resize(size.width, size.height, filter);
   }};
 }
 
-void Override(const PictureSettings& settings, Recipe& recipe) {
+void Override(const PictureSettings& settings, Task task, Recipe& recipe) {
   if (settings.size)
     StretchTo({(*settings.size)[0], (*settings.size)[1]}, recipe);
   Require(settings.mean.has_value() == settings.deviation.has_value(),
           "give both the mean and the std, or neither");
-  if (settings.mean) {
-    Require(std::ranges::count(*settings.deviation, 0) == 0,
-            "std must not be 0");
+  if (settings.mean && settings.deviation) {
+    for (int c = 0; c < 3; ++c)
+      Require(std::isfinite((*settings.mean)[c]) &&
+                  std::isnormal((*settings.deviation)[c]),
+              "the mean and the std must be finite, and the std must not be 0");
     recipe.normalization = Normalization{recipe.normalization.is_bgr}.Then(
         1 / 255.0, *settings.mean, *settings.deviation);
   }
   if (settings.bgr) recipe.normalization.is_bgr = *settings.bgr;
   if (!settings.labels.empty()) {
-    recipe.labels = ReadLines(settings.labels);
-    std::erase_if(recipe.labels, [](const std::string& label) {
-      return label.empty() || label == " ";
-    });
+    recipe.labels = ReadLabels(settings.labels);
+    recipe.names_every_class = true;
   }
-  recipe.top = settings.top.value_or(recipe.top);
-  Require(recipe.top > 0, "top must be positive");
-  if (settings.min_score) recipe.min_score = settings.min_score;
+  if (settings.top) {
+    Require(task == Task::kClassify, "top is only for classifiers");
+    Require(*settings.top > 0, "top must be positive");
+    recipe.top = *settings.top;
+    recipe.second_class_threshold.reset();
+  }
+  if (settings.min_score) {
+    Require(task != Task::kSegment, "min_score is not for segmenters");
+    Require(std::isfinite(*settings.min_score), "min_score must be finite");
+    recipe.min_score = settings.min_score;
+  }
 }
 
 // What a detector is told about the picture, so that it can give its boxes in
 // the pixels of the original.
 Tensor SizeInput(const VarDesc& input, const Sizes& sizes) {
-  const auto [original, content, padded] = sizes;
-  const double scale_y = 1.0 * content.height / original.height;
-  const double scale_x = 1.0 * content.width / original.width;
+  const auto& [original, content, padded, scale_x, scale_y] = sizes;
+  // Before release 2.0 of PaddleDetection, two of the inputs were longer.
+  const int64_t length =
+      input.dims && !input.dims->empty() ? input.dims->back() : 2;
   Reals values = {1.0 * original.height, 1.0 * original.width};
   if (input.name == "scale_factor") {
-    values = {scale_y, scale_x};
+    values = length == 4 ? Reals{scale_x, scale_y, scale_x, scale_y}
+                         : Reals{scale_y, scale_x};
   } else if (input.name == "im_info") {
     values = {1.0 * padded.height, 1.0 * padded.width, scale_x};
+  } else if (input.name == "im_shape" && length == 3) {
+    values.push_back(1);
   } else if (input.name == "im_shape") {
-    // Before release 2.0 of PaddleDetection it had three numbers.
-    if (input.dims && !input.dims->empty() && input.dims->back() == 3) {
-      values.push_back(1);
-    } else {
-      values = {1.0 * content.height, 1.0 * content.width};
-    }
+    values = {1.0 * content.height, 1.0 * content.width};
   }
   return Tensor::Of<double>({1, std::ssize(values)}, values).Cast(input.dtype);
 }
@@ -145,7 +154,7 @@ PictureModel::PictureModel(const std::filesystem::path& model,
                          state->network.DeclaredSize(state->picture_input, 2)};
   if (state->recipe.steps.empty() && declared.width > 0 && declared.height > 0)
     StretchTo(declared, state->recipe);
-  Override(settings, state->recipe);
+  Override(settings, state->task, state->recipe);
   state_ = state;
 }
 
@@ -154,8 +163,7 @@ Prediction PictureModel::Predict(const Picture& picture) const {
   const auto& [pool, network, picture_input, task, recipe] = *state_;
   Canvas canvas(picture);
   for (const auto& step : recipe.steps) step(canvas);
-  const Sizes sizes = {
-      {picture.width, picture.height}, canvas.content(), canvas.padded()};
+  const Sizes sizes = canvas.Finish(recipe.least_input, recipe.stride);
   std::vector<Tensor> inputs;
   for (const VarDesc& input : network.inputs())
     inputs.push_back(inputs.size() != picture_input

@@ -20,6 +20,7 @@ struct Label {
   int id = 0;
   // It is the id in digits if the model has no name for it.
   std::string name;
+  // It is as the model gives it: a logit, if the model has no softmax.
   float score = 0;
 };
 
@@ -50,7 +51,7 @@ struct PictureSettings {
   // By default it is the inference.yml, infer_cfg.yml or deploy.yaml beside the
   // model. A model with none needs `mean` and `deviation`.
   std::filesystem::path description;
-  // A file with the name of a class on each line.
+  // A file with the name of a class on each line, alone or after its id.
   std::filesystem::path labels;
   // The width and the height to which pictures are stretched.
   std::optional<std::array<int, 2>> size;
@@ -59,7 +60,7 @@ struct PictureSettings {
   std::optional<std::array<double, 3>> deviation;
   // Whether the model takes blue first.
   std::optional<bool> bgr;
-  // The most labels to give.
+  // The most labels that a classifier gives.
   std::optional<int> top;
   // The least score of a box or of a label.
   std::optional<float> min_score;

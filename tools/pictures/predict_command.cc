@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <cstdio>
+#include <string_view>
 
 #include "tools/pictures/batch.h"
 #include "tools/pictures/commands.h"
@@ -14,15 +16,16 @@ template <class T, size_t kCount>
 std::optional<std::array<T, kCount>> ParseNumbers(const char* flag,
                                                   std::string text,
                                                   const char* example) {
-  if (text.empty()) return std::nullopt;
-  std::erase(text, ' ');
+  if (!IsGiven(flag)) return std::nullopt;
   std::ranges::replace_if(
       text, [](char c) { return c == 'x' || c == 'X'; }, ',');
   const Strings fields = Split(text, ',');
   bool is_valid = fields.size() == 1 || fields.size() == kCount;
   std::array<T, kCount> numbers{};
   for (size_t i = 0; is_valid && i < kCount; ++i) {
-    const std::string& field = fields[i % fields.size()];
+    std::string_view field = fields[i % fields.size()];
+    while (field.starts_with(' ')) field.remove_prefix(1);
+    while (field.ends_with(' ')) field.remove_suffix(1);
     const char* const end = field.data() + field.size();
     const auto result = std::from_chars(field.data(), end, numbers[i]);
     is_valid = result.ec == std::errc() && result.ptr == end &&
@@ -38,7 +41,7 @@ std::string Describe(const Record& record) {
   for (const Record& item :
        is_mask ? record["mask"]["classes"]
                : record[record.contains("boxes") ? "boxes" : "labels"]) {
-    char score[32];
+    char score[64];
     std::snprintf(score, sizeof score, "%.4f",
                   item[is_mask ? "share" : "score"].get<double>());
     text += StrCat(item["label"].get<std::string>(), "\t", std::string(score));

@@ -52,4 +52,10 @@ std::vector<std::string> ReadLines(const std::filesystem::path& file) {
   return lines;
 }
 
+std::string Lowered(std::string text) {
+  for (char& c : text)
+    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
+  return text;
+}
+
 }  // namespace paddle_ops::vision

@@ -15,6 +15,9 @@ std::string ReadText(const std::filesystem::path& file);
 // A line that has nothing else is one space.
 std::vector<std::string> ReadLines(const std::filesystem::path& file);
 
+// With small letters for those of ASCII, whatever the locale is.
+std::string Lowered(std::string text);
+
 }  // namespace paddle_ops::vision
 
 #endif  // PADDLE_OPS_VISION_DESCRIPTION_TEXT_FILE_H_

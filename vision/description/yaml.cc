@@ -64,6 +64,17 @@ bool IsOneOf(std::string_view text,
   return std::ranges::find(words, text) != words.end();
 }
 
+std::optional<double> ParseNumber(std::string_view text) {
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  while (text.ends_with(' ')) text.remove_suffix(1);
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double number = 0;
+  const char* const end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, number);
+  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
+  return number;
+}
+
 }  // namespace
 
 struct Yaml::Tree {
@@ -98,6 +109,11 @@ Yaml Yaml::Child(int index, std::string_view key) const {
 std::string Yaml::Where() const {
   return StrCat("'", tree_ != nullptr ? tree_->file : "", "', line ",
                 line_ + 1);
+}
+
+std::filesystem::path Yaml::Path() const {
+  const std::string name = Text();
+  return std::filesystem::path(tree_->file).parent_path() / name;
 }
 
 Yaml::operator bool() const {
@@ -141,6 +157,9 @@ std::vector<std::pair<std::string, Yaml>> Yaml::Entries() const {
   for (const yaml_node_pair_t* pair = pairs.start; pair != pairs.top; ++pair) {
     const std::string key = Child(pair->key, "a key").Text();
     entries.emplace_back(key, Child(pair->value, key));
+    // The keys that it stands for would be missed.
+    if (key == "<<")
+      Refuse(ErrorCode::kUnsupported, "the merge key << is not supported");
   }
   return entries;
 }
@@ -160,24 +179,23 @@ std::vector<std::string> Yaml::Texts() const {
 }
 
 double Yaml::Number() const {
-  std::string text = Text();
-  std::erase(text, ' ');
-  const char* const end = text.data() + text.size();
-  double number = 0;
-  double divisor = 1;
-  std::from_chars_result result = std::from_chars(text.data(), end, number);
-  if (result.ec == std::errc() && result.ptr != end && *result.ptr == '/')
-    result = std::from_chars(result.ptr + 1, end, divisor);
-  if (result.ec != std::errc() || result.ptr != end ||
-      !std::isfinite(number / divisor))
-    Refuse(ErrorCode::kBadFile, key_, " must be a number, not '", Text(), "'");
-  return number / divisor;
+  const std::string text = Text();
+  const std::string_view view = text;
+  const size_t slash = view.find('/');
+  const std::optional<double> number = ParseNumber(view.substr(0, slash));
+  const std::optional<double> divisor =
+      slash == view.npos ? 1 : ParseNumber(view.substr(slash + 1));
+  if (!number || !divisor || !std::isfinite(*number / *divisor))
+    Refuse(ErrorCode::kBadFile, key_, " must be a number, not '", text, "'");
+  return *number / *divisor;
 }
+
+std::string Yaml::Word() const { return Lowered(Text()); }
 
 bool Yaml::Flag(bool absent) const {
   if (!*this) return absent;
-  if (IsOneOf(Text(), {"true", "True", "TRUE", "yes", "on", "1"})) return true;
-  if (!IsOneOf(Text(), {"false", "False", "FALSE", "no", "off", "0"}))
+  if (IsOneOf(Word(), {"true", "yes", "on", "1"})) return true;
+  if (!IsOneOf(Word(), {"false", "no", "off", "0"}))
     Refuse(ErrorCode::kBadFile, key_, " must be true or false, not '", Text(),
            "'");
   return false;

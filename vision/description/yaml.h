@@ -29,6 +29,8 @@ class Yaml {
 
   // It lacks a node if this one does, or has no such key.
   Yaml operator[](std::string_view key) const;
+  // Whether the key is there, even with a null.
+  bool Has(std::string_view key) const { return (*this)[key].node_ != nullptr; }
   // These two are empty if there is no node.
   std::vector<Yaml> Items() const;
   std::vector<std::pair<std::string, Yaml>> Entries() const;
@@ -36,6 +38,10 @@ class Yaml {
   // A scalar as it is written, so that the symbol ~ is not taken for null.
   std::string Text() const;
   std::vector<std::string> Texts() const;
+  // A scalar in small letters.
+  std::string Word() const;
+  // A scalar as a path from the file's folder.
+  std::filesystem::path Path() const;
   // A number may be a quotient, such as 1./255.
   double Number() const;
   double Number(double absent) const { return *this ? Number() : absent; }

@@ -64,22 +64,56 @@ struct Kernel {
   double step;
 };
 
+Picture Resample(const Picture& picture, const Taps& across, const Taps& down) {
+  Picture resized(static_cast<int>(across.first.size()),
+                  static_cast<int>(down.first.size()));
+  const int left = across.first.front();
+  const int bytes = 3 * (across.first.back() + across.count - left);
+  // One more element lets every pixel be read as a vector of four.
+  std::vector<float> blended(bytes + 1);
+  for (int y = 0; y < resized.height; ++y) {
+    float* __restrict row = blended.data();
+    std::fill_n(row, bytes, 0.0F);
+    int from_y = down.first[y];
+    for (const float weight : down.at(y)) {
+      const uint8_t* __restrict from = picture.row(from_y++) + 3 * left;
+      if (weight == 0) continue;
+      for (int i = 0; i < bytes; ++i) row[i] += weight * from[i];
+    }
+    uint8_t* to = resized.row(y);
+    for (int x = 0; x < resized.width; ++x, to += 3) {
+      const float* from = row + 3 * (across.first[x] - left);
+      float sums[4] = {0.5F, 0.5F, 0.5F, 0.5F};
+      for (const float weight : across.at(x)) {
+        for (int c = 0; c < 4; ++c) sums[c] += weight * from[c];
+        from += 3;
+      }
+      for (int c = 0; c < 3; ++c)
+        to[c] = std::clamp(static_cast<int>(sums[c]), 0, 255);
+    }
+  }
+  return resized;
+}
+
 }  // namespace
 
-Taps::Taps(int from, int to, Filter filter, int begin, int positions)
+Taps::Taps(int from, int to, double factor, Filter filter, int begin,
+           int positions)
     : first(positions) {
-  const Kernel kernel{filter, 1 / (1.0 * to / from)};
+  const Kernel kernel{filter, 1 / factor};
   const bool picks = filter == Filter::kNearest ||
-                     filter == Filter::kPillowNearest || from == to;
+                     filter == Filter::kPillowNearest || factor == 1;
   const int span = static_cast<int>(std::ceil(2 * kernel.radius()));
   count = picks ? 1 : std::min(from, span);
   weights.resize(static_cast<size_t>(count) * positions, picks ? 1 : 0);
+  // Pillow adds its steps up, and their rounding settles the ties.
+  double walked = (begin + 0.5) * kernel.step;
   for (int i = 0; i < positions; ++i) {
     const int position = std::min(begin + i, to - 1);
     if (picks) {
-      const double at =
-          (position + (kernel.is_pillows() ? 0.5 : 0)) * kernel.step;
+      const double at = kernel.is_pillows() ? walked : position * kernel.step;
       first[i] = std::min(static_cast<int>(at), from - 1);
+      walked += kernel.step;
       continue;
     }
     const double centre = (position + 0.5) * kernel.step - 0.5;
@@ -103,33 +137,15 @@ Picture Resize(const Picture& picture, int width, int height, Filter filter,
                const Rect& window) {
   const Taps across(picture.width, width, filter, window.left, window.width);
   const Taps down(picture.height, height, filter, window.top, window.height);
-  Picture resized(window.width, window.height);
-  const int left = across.first.front();
-  const int bytes = 3 * (across.first.back() + across.count - left);
-  // One more element lets every pixel be read as a vector of four.
-  std::vector<float> blended(bytes + 1);
-  for (int y = 0; y < window.height; ++y) {
-    float* __restrict row = blended.data();
-    std::fill_n(row, bytes, 0.0F);
-    int from_y = down.first[y];
-    for (const float weight : down.at(y)) {
-      const uint8_t* __restrict from = picture.row(from_y++) + 3 * left;
-      if (weight == 0) continue;
-      for (int i = 0; i < bytes; ++i) row[i] += weight * from[i];
-    }
-    uint8_t* to = resized.row(y);
-    for (int x = 0; x < window.width; ++x, to += 3) {
-      const float* from = row + 3 * (across.first[x] - left);
-      float sums[4] = {0.5F, 0.5F, 0.5F, 0.5F};
-      for (const float weight : across.at(x)) {
-        for (int c = 0; c < 4; ++c) sums[c] += weight * from[c];
-        from += 3;
-      }
-      for (int c = 0; c < 3; ++c)
-        to[c] = std::clamp(static_cast<int>(sums[c]), 0, 255);
-    }
-  }
-  return resized;
+  return Resample(picture, across, down);
+}
+
+Picture Scale(const Picture& picture, double factor, Filter filter) {
+  const auto taps = [&](int from) {
+    const int to = std::max(1, static_cast<int>(std::lrint(from * factor)));
+    return Taps(from, to, factor, filter, 0, to);
+  };
+  return Resample(picture, taps(picture.width), taps(picture.height));
 }
 
 }  // namespace paddle_ops::vision

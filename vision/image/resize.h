@@ -41,11 +41,19 @@ inline Picture Resize(const Picture& picture, int width, int height,
   return Resize(picture, width, height, filter, {0, 0, width, height});
 }
 
+// Both sides times `factor`, rounded. Unlike Resize(), it does not stretch the
+// picture to make up for the rounding.
+Picture Scale(const Picture& picture, double factor, Filter filter);
+
 // For each position of a resized axis, the weights of `count` neighbours on the
 // source's axis.
 struct Taps {
   // Covers `positions` positions from `begin`, of an axis resized to `to`.
-  Taps(int from, int to, Filter filter, int begin, int positions);
+  Taps(int from, int to, Filter filter, int begin, int positions)
+      : Taps(from, to, 1.0 * to / from, filter, begin, positions) {}
+  // A pixel of the source becomes `factor` pixels, whatever `to` is.
+  Taps(int from, int to, double factor, Filter filter, int begin,
+       int positions);
 
   std::span<const float> at(int position) const {
     return {&weights[static_cast<size_t>(position) * count],

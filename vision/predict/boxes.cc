@@ -21,12 +21,14 @@ Quad CornersOf(const float* edges) {
 // A row has the class and the score, and then four edges or four corners. After
 // the edges, layout models may add one or two numbers for the reading order.
 std::vector<Box> FromRows(const Tensor& output, const Recipe& recipe) {
-  const std::vector<float> values = output.ToVector<float>();
+  const bool is_real = output.dtype() == DType::kFloat32;
   // Old detectors give one number when they find nothing.
-  if (values.size() <= 1) return {};
-  const int64_t columns = output.dim(1);
-  Require((columns >= 6 && columns <= 8) || columns == 10,
-          "the detector gives ", output, ", which is not rows of boxes");
+  if (is_real && output.numel() <= 1) return {};
+  const int64_t columns = is_real && output.rank() == 2 ? output.dim(1) : 0;
+  if ((columns < 6 || columns > 8) && columns != 10)
+    Fail(ErrorCode::kUnsupported, "the detector gives ", output,
+         ", which is not rows of boxes");
+  const std::vector<float> values = output.ToVector<float>();
   std::vector<const float*> rows;
   for (const float* row = values.data(); row != values.data() + values.size();
        row += columns)
@@ -122,20 +124,35 @@ float IntersectionOverUnion(const Quad& a, const Quad& b) {
   return both / (area(a[0], a[2]) + area(b[0], b[2]) - both);
 }
 
-std::vector<Box> SuppressOverlaps(std::vector<Box> boxes, float threshold) {
-  constexpr size_t kMostBoxes = 1000;
+std::vector<Box> SuppressOverlaps(std::vector<Box> boxes,
+                                  const Recipe& recipe) {
   std::ranges::stable_sort(boxes, std::greater(),
                            [](const Box& box) { return box.label.score; });
   std::vector<Box> kept;
   for (Box& box : boxes) {
     const auto hides = [&](const Box& better) {
       return better.label.id == box.label.id &&
-             IntersectionOverUnion(better.corners, box.corners) > threshold;
+             IntersectionOverUnion(better.corners, box.corners) >
+                 recipe.nms_threshold;
     };
-    if (kept.size() < kMostBoxes && std::ranges::none_of(kept, hides))
+    if (std::ssize(kept) < recipe.most_boxes &&
+        std::ranges::none_of(kept, hides))
       kept.push_back(std::move(box));
   }
   return kept;
+}
+
+// A layout model may take a whole scanned page for an image, around its parts.
+// These are the shares of the page past which PaddleX leaves that box out.
+void DropThePageItself(std::vector<Box>& boxes, Point page) {
+  const float most = (page.x > page.y ? 0.82F : 0.93F) * page.x * page.y;
+  const auto is_the_page = [&](const Box& box) {
+    const Point diagonal = box.corners[2] - box.corners[0];
+    return box.label.name == "image" && !box.is_rotated &&
+           diagonal.x * diagonal.y > most;
+  };
+  if (!std::ranges::all_of(boxes, is_the_page))
+    std::erase_if(boxes, is_the_page);
 }
 
 }  // namespace
@@ -148,12 +165,10 @@ std::vector<Box> ToBoxes(const std::vector<Tensor>& outputs, BoxUnits units,
     boxes = FromRows(first, recipe);
   } else if (outputs.size() == 2 && first.rank() == 3 && first.dim(2) == 4 &&
              outputs[1].rank() == 3 && outputs[1].dim(2) == first.dim(1)) {
-    boxes = SuppressOverlaps(FromAnchors(first, outputs[1], recipe),
-                             recipe.nms_threshold);
+    boxes = SuppressOverlaps(FromAnchors(first, outputs[1], recipe), recipe);
     if (units == BoxUnits::kInputSides) units = BoxUnits::kInputPixels;
   } else if (outputs.size() == 2 * recipe.strides.size()) {
-    boxes = SuppressOverlaps(FromLevels(outputs, sizes.input, recipe),
-                             recipe.nms_threshold);
+    boxes = SuppressOverlaps(FromLevels(outputs, sizes.input, recipe), recipe);
     units = BoxUnits::kInputPixels;
   } else {
     Fail(ErrorCode::kUnsupported, "the detector gives ", first,
@@ -162,14 +177,14 @@ std::vector<Box> ToBoxes(const std::vector<Tensor>& outputs, BoxUnits units,
 
   const Point limit = {static_cast<float>(sizes.original.width),
                        static_cast<float>(sizes.original.height)};
-  Point factor = {1, 1};
-  if (units != BoxUnits::kOriginalPixels)
-    factor = {limit.x / sizes.content.width, limit.y / sizes.content.height};
-  if (units == BoxUnits::kInputSides)
-    factor = {factor.x * sizes.input.width, factor.y * sizes.input.height};
   for (Box& box : boxes) {
     for (Point& corner : box.corners) {
-      corner = {corner.x * factor.x, corner.y * factor.y};
+      if (units == BoxUnits::kInputSides)
+        corner = {corner.x * sizes.input.width, corner.y * sizes.input.height};
+      if (units != BoxUnits::kOriginalPixels)
+        corner = {
+            static_cast<float>((corner.x - sizes.content.left) / sizes.scale_x),
+            static_cast<float>((corner.y - sizes.content.top) / sizes.scale_y)};
       if (!box.is_rotated)
         corner = {std::clamp(corner.x, 0.0F, limit.x),
                   std::clamp(corner.y, 0.0F, limit.y)};
@@ -179,6 +194,7 @@ std::vector<Box> ToBoxes(const std::vector<Tensor>& outputs, BoxUnits units,
     const Point diagonal = box.corners[2] - box.corners[0];
     return !box.is_rotated && !(diagonal.x > 0 && diagonal.y > 0);
   });
+  if (recipe.is_for_paddlex) DropThePageItself(boxes, limit);
   return boxes;
 }
 

@@ -13,20 +13,26 @@ Label LabelOf(int64_t id, float score, const Recipe& recipe) {
 }
 
 std::vector<Label> ToLabels(const Tensor& output, const Recipe& recipe) {
-  std::vector<float> scores = output.ToVector<float>();
+  Require(output.rank() == 1 ||
+              (output.rank() > 1 && output.numel() == output.dim(1)) ||
+              (output.rank() > 1 && output.numel() == output.dim(-1)),
+          "the classifier gives ", output, ", which is not a row of scores");
+  const std::vector<float> scores = output.ToVector<float>();
   Require(
       !scores.empty() &&
           std::ranges::all_of(scores, [](float x) { return std::isfinite(x); }),
       "the classifier gives no finite scores");
-  Require(recipe.labels.empty() || recipe.labels.size() == scores.size(),
+  Require(!recipe.names_every_class || recipe.labels.size() == scores.size(),
           "the classifier has ", scores.size(), " classes, but there are ",
           recipe.labels.size(), " labels");
-  // A model that was exported without its softmax gives logits.
-  const auto [least, most] = std::ranges::minmax(scores);
-  if (least < 0 || most > 1) {
-    float sum = 0;
-    for (float& score : scores) sum += score = std::exp(score - most);
-    for (float& score : scores) score /= sum;
+  if (recipe.second_class_threshold) {
+    Require(scores.size() == 2, "ThreshOutput needs 2 classes, not ",
+            scores.size());
+    const Label label = scores[1] < *recipe.second_class_threshold
+                            ? LabelOf(0, 1 - scores[1], recipe)
+                            : LabelOf(1, scores[1], recipe);
+    if (label.score < recipe.min_score.value_or(label.score)) return {};
+    return {label};
   }
   std::vector<int64_t> ids(scores.size());
   std::iota(ids.begin(), ids.end(), 0);
@@ -35,7 +41,7 @@ std::vector<Label> ToLabels(const Tensor& output, const Recipe& recipe) {
   std::vector<Label> labels;
   for (const int64_t id : ids) {
     if (std::ssize(labels) == recipe.top ||
-        scores[id] < recipe.min_score.value_or(0))
+        scores[id] < recipe.min_score.value_or(scores[id]))
       break;
     labels.push_back(LabelOf(id, scores[id], recipe));
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <span>
 
 #include "paddle_ops/vision/predict/results.h"
 
@@ -26,7 +27,7 @@ struct Sampling {
 };
 
 std::vector<uint16_t> FromIds(const Tensor& output, const Sizes& sizes) {
-  const Sampling sampling(output, sizes, Filter::kPillowNearest);
+  const Sampling sampling(output, sizes, Filter::kNearest);
   const std::vector<int64_t> map = output.ToVector<int64_t>();
   const auto [least, most] = std::ranges::minmax(map);
   Require(least >= 0 && most < kMostClasses,
@@ -85,6 +86,14 @@ Mask ToMask(const Tensor& output, const Sizes& sizes, const Recipe& recipe) {
           (has_scores || (output.dtype() != DType::kFloat32 &&
                           output.numel() == output.dim(-1) * output.dim(-2))),
       "the segmenter gives ", output, ", which is not a map of classes");
+  if (has_scores && output.dim(1) == 1) {
+    // PaddleX's models with one map score anomalies, on a scale of their own.
+    const std::span map(output.data<float>(), output.numel());
+    if (recipe.is_for_paddlex ||
+        !std::ranges::all_of(map, [](float x) { return x >= 0 && x <= 1; }))
+      Fail(ErrorCode::kUnsupported, "the segmenter gives ", output,
+           ", which is neither a map of classes nor one of probabilities");
+  }
   Mask mask{has_scores ? FromScores(output, sizes) : FromIds(output, sizes)};
   std::vector<int64_t> pixels(std::ranges::max(mask.ids) + 1);
   for (const uint16_t id : mask.ids) ++pixels[id];

@@ -1,33 +1,33 @@
 #include <algorithm>
+#include <limits>
 
+#include "paddle_ops/vision/predict/label_file.h"
 #include "paddle_ops/vision/predict/recipe.h"
 
 namespace paddle_ops::vision {
 namespace {
 
 Filter FilterFor(const Yaml& settings) {
-  const Filter filter = FilterOf(settings["interpolation"], Filter::kLinear);
   const Yaml backend = settings["backend"];
-  if (!backend || backend.Text() == "cv2") return filter;
-  if (backend.Text() != "pil" || filter == Filter::kArea)
-    backend.Refuse(ErrorCode::kUnsupported,
-                   "this interpolation of the backend '", backend.Text(),
+  if (!backend || backend.Word() == "cv2")
+    return FilterOf(settings["interpolation"], Filter::kLinear);
+  if (backend.Word() != "pil")
+    backend.Refuse(ErrorCode::kUnsupported, "the backend '", backend.Text(),
                    "' is not supported");
-  return filter == Filter::kNearest  ? Filter::kPillowNearest
-         : filter == Filter::kLinear ? Filter::kPillowLinear
-         : filter == Filter::kCubic  ? Filter::kPillowCubic
-                                     : Filter::kPillowLanczos;
+  return PillowFilterOf(settings["interpolation"]);
 }
 
 void AddResize(const Yaml& settings, Recipe& recipe) {
   settings.AllowOnly(
       {"size", "resize_short", "interpolation", "backend", "return_numpy"});
   const Filter filter = FilterFor(settings);
+  recipe.filter = filter;
   if (settings["resize_short"]) {
     const double side = SideOf(settings["resize_short"]);
     recipe.steps.emplace_back([=](Canvas& canvas) {
-      canvas.Scale(side / std::min(canvas.size().width, canvas.size().height),
-                   filter);
+      const auto [width, height] = canvas.size();
+      const double factor = side / std::min(width, height);
+      canvas.Resize(width * factor, height * factor, filter);
     });
   } else {
     const Size size = SizeOf(settings["size"]);
@@ -37,31 +37,44 @@ void AddResize(const Yaml& settings, Recipe& recipe) {
   }
 }
 
+// The toolkit's own files name a list in its source tree. Where that is absent
+// it gives ids alone, and so do we.
+std::vector<std::string> LabelsOf(const Yaml& settings) {
+  const Yaml file = settings["class_id_map_file"];
+  std::error_code ignored;
+  if (!settings["label_list"] && file && exists(file.Path(), ignored))
+    return ReadLabels(file.Path());
+  return settings["label_list"].Texts();
+}
+
 void AddResult(const Step& step, Recipe& recipe) {
-  constexpr int kEveryLabel = 1 << 30;
   const Yaml& settings = step.settings;
   if (step.name == "Topk") {
-    const Yaml top = settings["topk"];
-    recipe.top =
-        !top ? 1
-             : SideOf(top.is_list() && !top.Items().empty() ? top.Items().back()
-                                                            : top);
+    Yaml top = settings["topk"];
+    // Some exports have the list of ranks by which training was scored.
+    if (top.is_list() && !top.Items().empty()) top = top.Items().back();
+    recipe.top = top ? CountOf(top) : 1;
+    recipe.labels = LabelsOf(settings);
   } else if (step.name == "MultiLabelThreshOutput") {
-    recipe.top = kEveryLabel;
-    recipe.min_score = settings["threshold"].Number(0.5);
-  } else if (step.name == "main_indicator" || step.name == "SavePreLabel") {
-    return;
-  } else {
+    recipe.top = std::numeric_limits<int>::max();
+    recipe.min_score = JustAbove(settings["threshold"].Number(0.5));
+    recipe.labels = LabelsOf(settings);
+  } else if (step.name == "ThreshOutput") {
+    recipe.second_class_threshold = settings["threshold"].Number(0);
+    recipe.labels = LabelsOf(settings);
+    if (settings["label_0"] || settings["label_1"])
+      recipe.labels = {settings["label_0"].Text(), settings["label_1"].Text()};
+  } else if (step.name != "SavePreLabel") {
     step.Refuse();
   }
-  recipe.labels = settings["label_list"].Texts();
 }
 
 }  // namespace
 
 Recipe ReadPaddleClas(const Yaml& description) {
   Recipe recipe;
-  for (const Step& step : StepsOf(description["PreProcess"]["transform_ops"])) {
+  for (const Step& step :
+       RequiredSteps(description["PreProcess"], "transform_ops")) {
     const Yaml& settings = step.settings;
     if (step.name == "DetResizeForTest" || step.name == "RecResizeImg" ||
         step.name.ends_with("LabelEncode")) {
@@ -69,8 +82,11 @@ Recipe ReadPaddleClas(const Yaml& description) {
                         "' is for OCR, which `paddle-ops ocr` runs");
     } else if (step.name == "DecodeImage") {
       const Yaml mode = settings["img_mode"];
+      if (mode && mode.Word() != "rgb" && mode.Word() != "bgr")
+        mode.Refuse(ErrorCode::kUnsupported, "the img_mode '", mode.Text(),
+                    "' is not supported");
       recipe.normalization.is_bgr =
-          mode ? mode.Text() == "BGR" : !settings["to_rgb"].Flag(true);
+          mode ? mode.Word() == "bgr" : !settings["to_rgb"].Flag(true);
     } else if (step.name == "ResizeImage") {
       AddResize(settings, recipe);
     } else if (step.name == "CropImage") {
@@ -88,6 +104,8 @@ Recipe ReadPaddleClas(const Yaml& description) {
   const Yaml result = description["PostProcess"];
   if (result["name"]) {
     AddResult({result["name"].Text(), result, result}, recipe);
+  } else if (const Yaml main = result["main_indicator"]) {
+    AddResult({main.Text(), result[main.Text()], main}, recipe);
   } else {
     for (const auto& [name, settings] : result.Entries())
       AddResult({name, settings, settings}, recipe);

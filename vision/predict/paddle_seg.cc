@@ -6,14 +6,20 @@
 namespace paddle_ops::vision {
 namespace {
 
+constexpr int kAnySide = 1 << 30;
+
 void AddResize(const Yaml& settings, Recipe& recipe) {
   settings.AllowOnly({"target_size", "keep_ratio", "size_divisor", "interp"});
-  const Size target = settings["target_size"] ? SizeOf(settings["target_size"])
-                                              : Size{512, 512};
-  const bool keeps_ratio = settings["keep_ratio"].Flag(false);
-  const double divisor =
-      settings["size_divisor"] ? SideOf(settings["size_divisor"]) : 1;
+  const Yaml sides = settings["target_size"];
+  // PaddleX has defaults of its own, and takes -1 for the picture's size.
+  const bool is_for_paddlex = recipe.is_for_paddlex;
+  if (is_for_paddlex && !sides.is_list() && sides.Number(-1) == -1) return;
+  const Size target = sides ? SizeOf(sides) : Size{512, 512};
+  const bool keeps_ratio = settings["keep_ratio"].Flag(is_for_paddlex);
+  double divisor = is_for_paddlex && !settings.Has("size_divisor") ? 32 : 1;
+  if (settings["size_divisor"]) divisor = SideOf(settings["size_divisor"]);
   const Filter filter = FilterOf(settings["interp"], Filter::kLinear);
+  recipe.filter = filter;
   recipe.steps.emplace_back([=](Canvas& canvas) {
     double width = target.width;
     double height = target.height;
@@ -30,38 +36,52 @@ void AddResize(const Yaml& settings, Recipe& recipe) {
   });
 }
 
-// Scales the picture until its longer or its shorter side is within the range.
-void AddScaling(bool is_by_long, int least, int most, Recipe& recipe) {
+void ScaleBy(double factor, Canvas& canvas) {
+  canvas.Resize(canvas.size().width * factor, canvas.size().height * factor,
+                Filter::kLinear);
+}
+
+void AddLongSideLimits(int least, int most, Recipe& recipe) {
+  recipe.steps.emplace_back([=](Canvas& canvas) {
+    const int side = std::max(canvas.size().width, canvas.size().height);
+    ScaleBy(1.0 * std::min(std::max(side, least), most) / side, canvas);
+  });
+}
+
+void AddShortSide(const Yaml& settings, Recipe& recipe) {
+  settings.AllowOnly({"short_size", "max_size"});
+  const double wanted = SideOf(settings["short_size"]);
+  const double most = settings["max_size"].Number(kAnySide);
   recipe.steps.emplace_back([=](Canvas& canvas) {
     const Size size = canvas.size();
-    const int side = is_by_long ? std::max(size.width, size.height)
-                                : std::min(size.width, size.height);
-    canvas.Scale(1.0 * std::min(std::max(side, least), most) / side,
-                 Filter::kLinear);
+    const auto [low, high] = std::minmax(size.width, size.height);
+    const bool fits = wanted / low * high <= most;
+    ScaleBy((fits ? wanted : std::floor(most / high * low)) / low, canvas);
   });
 }
 
 }  // namespace
 
 Recipe ReadPaddleSeg(const Yaml& description) {
-  constexpr int kAnySide = 1 << 30;
-  Recipe recipe;
-  for (const Step& step : StepsOf(description["Deploy"]["transforms"])) {
+  Recipe recipe{.is_for_paddlex = IsForPaddleX(description)};
+  for (const Step& step : RequiredSteps(description["Deploy"], "transforms")) {
     const Yaml& settings = step.settings;
     if (step.name == "Resize") {
       AddResize(settings, recipe);
-    } else if (step.name == "ResizeByLong" || step.name == "ResizeByShort") {
-      const bool is_by_long = step.name == "ResizeByLong";
-      const char* key = is_by_long ? "long_size" : "short_size";
-      settings.AllowOnly({key});
-      AddScaling(is_by_long, SideOf(settings[key]), SideOf(settings[key]),
-                 recipe);
+    } else if (step.name == "ResizeByLong") {
+      settings.AllowOnly({"long_size"});
+      const int side = SideOf(settings["long_size"]);
+      AddLongSideLimits(side, side, recipe);
+    } else if (step.name == "ResizeByShort") {
+      AddShortSide(settings, recipe);
     } else if (step.name == "LimitLong") {
       settings.AllowOnly({"min_long", "max_long"});
-      AddScaling(true, settings["min_long"] ? SideOf(settings["min_long"]) : 1,
-                 settings["max_long"] ? SideOf(settings["max_long"]) : kAnySide,
-                 recipe);
-    } else if (step.name == "Padding" && !recipe.is_normalized) {
+      AddLongSideLimits(
+          settings["min_long"] ? SideOf(settings["min_long"]) : 1,
+          settings["max_long"] ? SideOf(settings["max_long"]) : kAnySide,
+          recipe);
+    } else if (step.name == "Padding") {
+      RequireBytes(step, recipe);
       settings.AllowOnly(
           {"target_size", "im_padding_value", "label_padding_value"});
       recipe.steps.emplace_back(

@@ -2,82 +2,70 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
+#include <limits>
 
 namespace paddle_ops::vision {
 namespace {
 
-constexpr double kMostInputPixels = 64e6;
-
-void CheckInputSize(double width, double height) {
-  if (width * height > kMostInputPixels)
-    Fail(ErrorCode::kResourceExhausted, "the model would get ", width, "x",
-         height, " pixels, which is past the limit of 64 million");
+[[noreturn]] void RefuseFilter(const Yaml& name) {
+  name.Refuse(ErrorCode::kUnsupported, "the interpolation '", name.Text(),
+              "' is not supported");
 }
 
 }  // namespace
 
-Size Canvas::padded() const {
-  const Size both = {std::max(size().width, least_.width),
-                     std::max(size().height, least_.height)};
-  CheckInputSize(both.width, both.height);
-  return both;
+bool IsForPaddleX(const Yaml& description) {
+  return static_cast<bool>(description["Global"]["model_name"]);
 }
 
-void Canvas::Resize(double width, double height, Filter filter) {
-  if (least_.width > 0 || content_.width != size().width ||
-      content_.height != size().height)
-    Fail(ErrorCode::kUnsupported, "resizing after padding is not supported");
-  width = std::max(1.0, std::nearbyint(width));
-  height = std::max(1.0, std::nearbyint(height));
-  CheckInputSize(width, height);
-  content_ = {static_cast<int>(width), static_cast<int>(height)};
-  edited_ = vision::Resize(picture(), content_.width, content_.height, filter);
+std::vector<Step> RequiredSteps(const Yaml& parent, const char* key) {
+  const Yaml list = parent[key];
+  if (!list) list.Refuse(ErrorCode::kBadFile, key, " is missing");
+  return StepsOf(list);
 }
 
-void Canvas::CropCentre(Size part) {
-  const Size whole = size();
-  Require(part.width <= whole.width && part.height <= whole.height,
-          "a picture of ", whole.width, "x", whole.height,
-          " pixels cannot be cropped to ", part.width, "x", part.height);
-  edited_ = vision::Resize(
-      picture(), whole.width, whole.height, Filter::kNearest,
-      {(whole.width - part.width) / 2, (whole.height - part.height) / 2,
-       part.width, part.height});
-  content_ = part;
+void RequireBytes(const Step& step, const Recipe& recipe) {
+  if (recipe.is_normalized)
+    step.place.Refuse(ErrorCode::kUnsupported, "the step '", step.name,
+                      "' is not supported after the normalisation");
 }
 
-void Canvas::Pad(Size least, const std::array<double, 3>& color) {
-  const Picture& inner = picture();
-  const Size both = {std::max(least.width, inner.width),
-                     std::max(least.height, inner.height)};
-  CheckInputSize(both.width, both.height);
-  Picture outer(both.width, both.height);
-  for (size_t i = 0; i < outer.rgb.size(); ++i)
-    outer.rgb[i] =
-        static_cast<uint8_t>(std::lrint(std::clamp(color[i % 3], 0.0, 255.0)));
-  for (int y = 0; y < inner.height; ++y)
-    std::memcpy(outer.row(y), inner.row(y), size_t{3} * inner.width);
-  edited_ = std::move(outer);
+float JustAbove(double threshold) {
+  constexpr float kMost = std::numeric_limits<float>::max();
+  return std::nextafter(
+      static_cast<float>(std::clamp<double>(threshold, -kMost, kMost)), kMost);
 }
-
-void Canvas::PadWithZeros(Size size) { least_ = size; }
 
 Filter FilterOf(const Yaml& name, Filter absent) {
   if (!name) return absent;
-  std::string text = name.Text();
-  // The letters become small, and the digits stay.
-  for (char& c : text) c |= 0x20;
-  if (text == "0" || text == "nearest") return Filter::kNearest;
-  if (text == "1" || text == "linear" || text == "bilinear")
+  const std::string word = name.Word();
+  if (word == "0" || word == "nearest") return Filter::kNearest;
+  if (word == "1" || word == "linear" || word == "bilinear")
     return Filter::kLinear;
-  if (text == "2" || text == "cubic" || text == "bicubic")
+  if (word == "2" || word == "cubic" || word == "bicubic")
     return Filter::kCubic;
-  if (text == "3" || text == "area") return Filter::kArea;
-  if (text == "4" || text == "lanczos" || text == "lanczos4")
+  if (word == "3" || word == "area") return Filter::kArea;
+  if (word == "4" || word == "lanczos" || word == "lanczos4")
     return Filter::kLanczos4;
-  name.Refuse(ErrorCode::kUnsupported, "the interpolation '", name.Text(),
-              "' is not supported");
+  RefuseFilter(name);
+}
+
+Filter PillowFilterOf(const Yaml& name) {
+  const std::string word = name ? name.Word() : "bilinear";
+  if (word == "0" || word == "nearest") return Filter::kPillowNearest;
+  if (word == "1" || word == "lanczos" || word == "lanczos4")
+    return Filter::kPillowLanczos;
+  if (word == "2" || word == "bilinear") return Filter::kPillowLinear;
+  if (word == "3" || word == "bicubic") return Filter::kPillowCubic;
+  RefuseFilter(name);
+}
+
+int CountOf(const Yaml& number) {
+  const double count = number.Number();
+  if (count < 1 || count > 1e9 || count != std::floor(count))
+    number.Refuse(ErrorCode::kBadFile, "a count is a whole number from 1, not ",
+                  number.Text());
+  return static_cast<int>(count);
 }
 
 Size SizeOf(const Yaml& sides) {

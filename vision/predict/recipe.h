@@ -8,58 +8,36 @@
 
 #include "paddle_ops/vision/description/steps.h"
 #include "paddle_ops/vision/image/planes.h"
-#include "paddle_ops/vision/image/resize.h"
+#include "paddle_ops/vision/predict/canvas.h"
 
 namespace paddle_ops::vision {
 
-struct Size {
-  int width = 0;
-  int height = 0;
-};
-
-// A picture on its way to a network.
-class Canvas {
- public:
-  // It borrows the picture.
-  explicit Canvas(const Picture& original)
-      : original_(original), content_(size()) {}
-
-  const Picture& picture() const { return edited_ ? *edited_ : original_; }
-  Size size() const { return {picture().width, picture().height}; }
-  // The size of the part that is not padding, which starts at the top left.
-  Size content() const { return content_; }
-  // The size with the zeros that follow normalisation.
-  Size padded() const;
-
-  // The sides are rounded, and are at least 1.
-  void Resize(double width, double height, Filter filter);
-  void Scale(double factor, Filter filter) {
-    Resize(size().width * factor, size().height * factor, filter);
-  }
-  void CropCentre(Size size);
-  // These pad on the right and below, to at least that size.
-  void Pad(Size size, const std::array<double, 3>& color);
-  void PadWithZeros(Size size);
-
- private:
-  const Picture& original_;
-  std::optional<Picture> edited_;
-  Size content_;
-  Size least_;
-};
-
 // What a toolkit does around one model. It is immutable once it is read.
 struct Recipe {
+  // PaddleX reads the other toolkits' steps, with some habits of its own.
+  bool is_for_paddlex = false;
+
   std::vector<std::function<void(Canvas&)>> steps;
+  // It also serves a size that takes the place of the steps.
+  Filter filter = Filter::kLinear;
   Normalization normalization;
   // Whether a step has normalised the picture so far.
   bool is_normalized = false;
+  // Zeros then bring the input to this size, and to multiples of the stride.
+  Size least_input;
+  int stride = 1;
+
   std::vector<std::string> labels;
+  // The toolkits accept a description with too few or too many labels.
+  bool names_every_class = false;
   int top = 5;
   // Boxes need 0.5 by default, and labels nothing.
   std::optional<float> min_score;
+  // Of two classes, the second is the answer if it has this score.
+  std::optional<float> second_class_threshold;
   // For a detector that was exported without its suppression of overlaps.
   float nms_threshold = 0.5F;
+  int most_boxes = 1000;
   std::vector<int> strides;
 };
 
@@ -68,8 +46,20 @@ Recipe ReadPaddleClas(const Yaml& description);
 Recipe ReadPaddleDetection(const Yaml& description);
 Recipe ReadPaddleSeg(const Yaml& description);
 
-// A filter by OpenCV's number or by its name.
+// Only PaddleX's exports name the model.
+bool IsForPaddleX(const Yaml& description);
+// The steps under a key. A description without them has been cut short.
+std::vector<Step> RequiredSteps(const Yaml& parent, const char* key);
+// Throws if a step that paints pixels comes after the normalisation.
+void RequireBytes(const Step& step, const Recipe& recipe);
+// The toolkits keep what scores more than a threshold.
+float JustAbove(double threshold);
+
+// A filter by its name or its number, which differs between the two libraries.
 Filter FilterOf(const Yaml& name, Filter absent);
+Filter PillowFilterOf(const Yaml& name);
+// A whole number, at least 1.
+int CountOf(const Yaml& number);
 // One number for both sides, or a width and then a height.
 Size SizeOf(const Yaml& sides);
 

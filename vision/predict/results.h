@@ -11,14 +11,6 @@
 
 namespace paddle_ops::vision {
 
-// The sizes that one picture had on its way to the network.
-struct Sizes {
-  Size original;
-  // The part of the input that is not padding.
-  Size content;
-  Size input;
-};
-
 // What the corners that a detector gives are measured in.
 enum class BoxUnits { kOriginalPixels, kInputPixels, kInputSides };
 

@@ -16,8 +16,8 @@ Yaml SymbolsOf(const Yaml& description) {
 }
 
 std::vector<std::string> ReadSymbols(const Path& file) {
-  if (file.extension() != ".yml" && file.extension() != ".yaml")
-    return ReadLines(file);
+  const std::string extension = Lowered(file.extension());
+  if (extension != ".yml" && extension != ".yaml") return ReadLines(file);
   const Yaml symbols = SymbolsOf(Yaml::Load(file));
   if (!symbols)
     symbols.Refuse(ErrorCode::kBadFile, "PostProcess has no character_dict");
@@ -46,8 +46,8 @@ Dictionary Dictionary::Of(const Path& model, const Yaml& description) {
   std::vector<Path> files;
   for (const Path& file :
        std::filesystem::directory_iterator(FolderOf(model), ignored)) {
-    const std::string stem = file.stem();
-    if (file.extension() == ".txt" &&
+    const std::string stem = Lowered(file.stem());
+    if (Lowered(file.extension()) == ".txt" &&
         (stem.find("dict") != stem.npos || stem.find("keys") != stem.npos))
       files.push_back(file);
   }

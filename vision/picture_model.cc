@@ -155,6 +155,11 @@ PictureModel::PictureModel(const std::filesystem::path& model,
   if (state->recipe.steps.empty() && declared.width > 0 && declared.height > 0)
     StretchTo(declared, state->recipe);
   Override(settings, state->task, state->recipe);
+  // The mistake is then told once, and not for each picture.
+  const auto& scores = state->network.outputs()[0].dims;
+  if (state->task == Task::kClassify && scores && scores->size() == 2 &&
+      scores->back() > 0)
+    CheckLabels(scores->back(), state->recipe);
   state_ = state;
 }
 

@@ -46,11 +46,14 @@ def network(folder: Path) -> Callable[[dict[str, Any]], Any]:
 
 def paddlex(folder: Path) -> Model:
     from paddlex import create_model
-    from paddlex.inference import PaddlePredictorOption
 
     name = description_of(folder)["Global"]["model_name"]
-    option = PaddlePredictorOption(run_mode="paddle", cpu_threads=1)
-    model = create_model(name, model_dir=str(folder), device="cpu", pp_option=option)
+    # oneDNN fails in Paddle 3.3.1, which turns it on as it translates some older programs.
+    is_new = (folder / "inference.json").exists()
+    engine = {"run_mode": "paddle", "cpu_threads": 1, "enable_new_ir": is_new}
+    model = create_model(
+        name, model_dir=str(folder), device="cpu", engine="paddle_static", engine_config=engine
+    )
 
     def answer(picture: str) -> Any:
         (result,) = model.predict(picture)

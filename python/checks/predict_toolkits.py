@@ -22,7 +22,8 @@ MODELS, ZOO = SHARED / "models", ROOT / "build" / "zoo"
 PICTURES = [*sorted((SHARED / "images").iterdir()), *sorted(MODELS.glob("pir_cat_dog/*.jpg"))]
 MOST_SCORE_ERROR = 0.02
 MOST_EDGE_ERROR = 1.0
-LEAST_SHARE_OF_BOXES = 0.95
+# Seeded weights saturate some scores, and magnify a level of one pixel into a moved edge.
+LEAST_SHARE_OF_BOXES = 0.9
 LEAST_SHARE_OF_PIXELS = 0.995
 IMAGENET = {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
 
@@ -34,6 +35,8 @@ class Case:
     # It is a file, or what to write to one.
     description: Path | dict[str, Any]
     needs_argmax: bool = False
+    # It takes the place of a file's, where seeded weights give low scores.
+    threshold: float = 0.5
 
 
 def classifier(name: str, side: int, **resizing: str) -> dict[str, Any]:
@@ -57,7 +60,12 @@ def detector(size: list[int], keeps_ratio: bool, **others: Any) -> dict[str, Any
         {"type": "Permute"},
         {"type": "PadStride", "stride": 32},
     ]
-    return {"Preprocess": steps, "label_list": list("abcdefghij"), "draw_threshold": 0.5, **others}
+    return {
+        "Preprocess": steps,
+        "label_list": [*"abcde", "image", *"fghi"],
+        "draw_threshold": 0.5,
+        **others,
+    }
 
 
 def named(name: str) -> dict[str, Any]:
@@ -75,14 +83,19 @@ CASES = {
         MODELS / "pir_cat_dog",
         classifier("ResNet18", 224, backend="pil", interpolation="bicubic"),
     ),
-    "PicoDet detector": Case(
-        "paddlex", ZOO / "PicoDet", detector([320, 416], False, **named("PicoDet-S"))
+    "PP-YOLOE+ detector": Case(
+        "paddlex",
+        ZOO / "PP-YOLOE+",
+        detector([384, 384], False, draw_threshold=0.3, **named("PP-YOLOE_plus-S")),
     ),
     "Faster R-CNN detector": Case(
         "paddledetection", ZOO / "FasterRCNN", detector([320, 500], True)
     ),
+    "PicoDet layout detector": Case(
+        "paddlex", ZOO / "PicoDet", detector([800, 608], False, **named("PicoDet_layout_1x"))
+    ),
     "DETR layout detector": Case(
-        "paddlex", ZOO / "DETR", SHARED / "descriptions" / "layout_plus_l.yml"
+        "paddlex", ZOO / "DETR", SHARED / "descriptions" / "layout_plus_l.yml", threshold=0.1
     ),
     "portrait segmenter": Case("paddleseg", HUMANSEG, HUMANSEG / "deploy.yaml"),
     "portrait segmenter with argmax": Case(
@@ -113,12 +126,16 @@ def run_peer(peer: str, folder: Path, pictures: list[Path]) -> Any:
 def lay_out(case: Case, folder: Path) -> None:
     """Each toolkit wants its own names for the files."""
     folder.mkdir()
-    stem, name = ("model", "deploy.yaml") if case.peer == "paddleseg" else ("inference", "inference.yml")
+    stem, name = (
+        ("model", "deploy.yaml") if case.peer == "paddleseg" else ("inference", "inference.yml")
+    )
     parameters = next(case.model.glob("*.pdiparams"))
     for file in case.model.glob(f"{parameters.stem}.*"):
         shutil.copyfile(file, folder / f"{stem}{file.suffix}")
     if isinstance(case.description, Path):
-        shutil.copyfile(case.description, folder / name)
+        text = case.description.read_text(encoding="utf-8")
+        text = text.replace("draw_threshold: 0.5", f"draw_threshold: {case.threshold}")
+        (folder / name).write_text(text, encoding="utf-8")
     else:
         # JSON is YAML too.
         (folder / name).write_text(json.dumps(case.description))
@@ -162,7 +179,9 @@ def compare_masks(records: list[Any], answers: list[Any]) -> tuple[str, bool]:
     wanted = np.concatenate([np.ravel(answer) for answer in answers])
     # The worst class counts, so that a large background hides nothing.
     classes = np.union1d(got, wanted)
-    overlap = min(np.sum((got == c) & (wanted == c)) / np.sum((got == c) | (wanted == c)) for c in classes)
+    overlap = min(
+        np.sum((got == c) & (wanted == c)) / np.sum((got == c) | (wanted == c)) for c in classes
+    )
     text = f"{np.sum(got != wanted):,} of {got.size:,} pixels differ"
     text += f"; the worst class overlaps by {100 * overlap:.2f}%"
     return text, len(classes) > 1 and overlap >= LEAST_SHARE_OF_PIXELS

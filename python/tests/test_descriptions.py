@@ -54,7 +54,9 @@ def names(folder, **settings):
 
 
 def read(folder, dictionary=None):
-    (page,) = paddle_ops.vision.Ocr(False, folder, dictionary=dictionary, threads=1)([noise(64, 16)])
+    (page,) = paddle_ops.vision.Ocr(False, folder, dictionary=dictionary, threads=1)(
+        [noise(64, 16)]
+    )
     return page.text
 
 
@@ -70,7 +72,7 @@ def test_a_saved_description(tmp_path, encode):
     "text, wanted",
     [
         ("猫\nsea lion\na, b\n7\n", ["猫", "sea lion", "a, b", "7"]),
-        ("1 sea lion\n0 猫\n2\ta, b\n3 7\n", ["猫", "sea lion", "a, b", "7"]),
+        ("1 sea lion\n0 猫\n2\ta, b\n3\u00a07\n", ["猫", "sea lion", "a, b", "7"]),
         ("1 yuan\n5 yuan\n2 yuan\n3 yuan\n", ["1 yuan", "5 yuan", "2 yuan", "3 yuan"]),
     ],
     ids=["names", "ids", "numbers in names"],
@@ -107,9 +109,12 @@ def test_bad_labels(tmp_path, contents, message):
 @pytest.mark.parametrize(
     "name, text",
     [
-        ("DICT.TXT", "a\n#\n中\n　\n\"\n"),
-        ("DICT.TXT", "a\n#\n中\n　\n\"\n \n"),
-        ("inference.yml", "PostProcess:\n  character_dict:\n  - a\n  - '#'\n  - 中\n  - 　\n  - '\"'\n"),
+        ("DICT.TXT", 'a\n#\n中\n　\n"\n'),
+        ("DICT.TXT", 'a\n#\n中\n　\n"\n \n'),
+        (
+            "inference.yml",
+            "PostProcess:\n  character_dict:\n  - a\n  - '#'\n  - 中\n  - 　\n  - '\"'\n",
+        ),
     ],
     ids=["symbols", "with a space", "YAML"],
 )
@@ -154,6 +159,11 @@ NORMALIZE = {"type": "Normalize"}
     [
         ("", "it is empty"),
         ("Deploy: [\n", "line 2, is not YAML"),
+        ("Deploy:\n\ttransforms: []\n", "indent with spaces"),
+        ("```yaml\nDeploy:\n", "remove the Markdown fence"),
+        ("arch:\u00a0YOLO\nPreprocess: []\n", "line 1 has a no-break space"),
+        ("{Preprocess: [], draw_threshold:\u00a00.9}", "has a no-break space"),
+        ("Preprocess:\n- target_size: [8, 8]\n", "line 2: type is missing"),
         ("[" * 100, "nests deeper"),
         ("Model: YOLOv3\n", "none of PreProcess, Preprocess and Deploy"),
         ("Deploy:\n  model: a\n", "transforms is missing"),
@@ -219,7 +229,9 @@ def test_a_real_segmenters_description(shared, tmp_path):
 def test_descriptions_for_ocr_point_to_that_command(shared, tmp_path, name):
     save(tmp_path, giving(SCORES))
     with pytest.raises(paddle_ops.Error, match="which `paddle-ops ocr` runs"):
-        paddle_ops.vision.PictureModel(tmp_path, description=shared / "descriptions" / f"{name}.yml")
+        paddle_ops.vision.PictureModel(
+            tmp_path, description=shared / "descriptions" / f"{name}.yml"
+        )
 
 
 def test_a_real_dictionary_in_yaml(shared, tmp_path):

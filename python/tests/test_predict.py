@@ -82,6 +82,13 @@ def test_opencvs_filters(tmp_path, interp, wanted):
     close(fed(tmp_path, detecting(resize), picture)[1][0, :, 0], wanted, 0.5)
 
 
+def test_area_blends_two_pixels_at_most_where_a_side_grows(tmp_path):
+    picture = np.array([[[level] * 3 for level in (0, 90, 240)]], np.uint8)
+    for height, wanted in (1, 110), (2, 60):
+        resize = {"type": "Resize", "target_size": [height, 1], "keep_ratio": False, "interp": 3}
+        close(fed(tmp_path, detecting(resize), picture)[1], np.full((height, 1, 3), wanted))
+
+
 @pytest.mark.parametrize(
     "toolkit, settings, told",
     [
@@ -367,7 +374,9 @@ def test_the_command_takes_flags_for_a_description(tmp_path, picture_file):
     wanted = noise(20, 10)[..., ::-1].argmax(2)
     (mask,) = out.rglob("*mask*.png")
     assert np.array(Image.open(mask)).tolist() == wanted.tolist()
-    lines = [f"{name}\t{np.mean(wanted == i):.4f}" for i, name in enumerate(["blue", "green", "red"])]
+    lines = [
+        f"{name}\t{np.mean(wanted == i):.4f}" for i, name in enumerate(["blue", "green", "red"])
+    ]
     assert command("predict", model, picture_file, *flags)[1].splitlines() == lines
 
 
@@ -395,7 +404,30 @@ def test_a_trained_classifier(shared):
     word = np.array(Image.open(shared / "images" / "ch_word_1.jpg").convert("RGB"))
     description = shared / "descriptions" / "textline_ori.yml"
     model = paddle_ops.vision.PictureModel(
-        shared / "models" / "ppocr_v2.0_cls", description=description, size=(192, 48), mean=0.5, std=0.5, bgr=True
+        shared / "models" / "ppocr_v2.0_cls",
+        description=description,
+        size=(192, 48),
+        mean=0.5,
+        std=0.5,
+        bgr=True,
     )
     answers = model([word, word[::-1, ::-1]])
     assert [answer.labels[0].label for answer in answers] == ["0_degree", "180_degree"]
+
+
+def test_a_trained_detector_without_a_description(shared):
+    """BlazeFace is for people's faces, and finds the dog's too. Its boxes are fractions."""
+    model = paddle_ops.vision.PictureModel(
+        shared / "models" / "blazeface_fluid", mean=MEAN.tolist(), std=STD.tolist()
+    )
+    cat, dog = model([shared / "models" / "pir_cat_dog" / name for name in ("cat.jpg", "dog.jpg")])
+    assert (len(cat.boxes), len(dog.boxes)) == (0, 1)
+    close(edges(dog)[0][1:], [362, 69, 505, 259], 5)
+
+
+def test_labels_that_do_not_fit_are_refused_at_load(shared, tmp_path):
+    (tmp_path / "labels.txt").write_text("cat\n")
+    with pytest.raises(paddle_ops.Error, match="2 classes, but there are 1 labels"):
+        paddle_ops.vision.PictureModel(
+            shared / "models" / "pir_cat_dog", mean=0, std=1, labels=tmp_path / "labels.txt"
+        )

@@ -14,7 +14,8 @@ std::vector<Step> StepsOf(const Yaml& list) {
   std::vector<Step> steps;
   for (const Yaml& item : list.Items()) {
     const auto entries = item.Entries();
-    if (entries.size() == 1 && entries[0].first != "type") {
+    if (entries.size() == 1 && entries[0].first != "type" &&
+        (!entries[0].second || entries[0].second.is_map())) {
       steps.push_back({entries[0].first, entries[0].second, item});
     } else {
       steps.push_back({item["type"].Text(), item, item});

@@ -9,6 +9,9 @@
 
 namespace paddle_ops::vision {
 
+// Web pages and word processors write it for a space.
+inline constexpr char kNoBreakSpace[] = "\u00a0";
+
 // The text as valid UTF-8, without a byte-order mark.
 std::string ReadText(const std::filesystem::path& file);
 // Its lines, with any kind of line end and without spaces or tabs around them.

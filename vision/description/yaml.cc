@@ -15,9 +15,26 @@ namespace {
 // The time that libyaml takes grows with the square of the nesting.
 constexpr int kDeepestNesting = 64;
 
+// What editors and web pages do to a file is hard to see, and libyaml's
+// messages do not name it. `line` counts from 0.
+std::string LikelyCause(std::string_view text, size_t line) {
+  for (size_t number = 0; number <= line && !text.empty(); ++number) {
+    const std::string_view row = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), row.size() + 1));
+    const std::string_view indent = row.substr(0, row.find_first_not_of(" \t"));
+    if (number == line && indent.find('\t') != row.npos)
+      return "; indent with spaces, and not with tabs";
+    if (row.starts_with("```")) return "; remove the Markdown fence";
+    if (row.find(StrCat(":", kNoBreakSpace)) != row.npos)
+      return StrCat("; line ", number + 1, " has a no-break space for a space");
+  }
+  return "";
+}
+
 class Parser {
  public:
-  Parser(const std::string& text, const std::string& file) : file_(file) {
+  Parser(const std::string& text, const std::string& file)
+      : text_(text), file_(file) {
     if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
     yaml_parser_set_input_string(
         &parser_, reinterpret_cast<const yaml_char_t*>(text.data()),
@@ -52,9 +69,11 @@ class Parser {
     if (status == 0)
       Fail(ErrorCode::kBadFile, "'", file_, "', line ",
            parser_.problem_mark.line + 1, ", is not YAML: ",
-           parser_.problem != nullptr ? parser_.problem : "out of memory");
+           parser_.problem != nullptr ? parser_.problem : "out of memory",
+           LikelyCause(text_, parser_.problem_mark.line));
   }
 
+  const std::string& text_;
   const std::string& file_;
   yaml_parser_t parser_;
 };
@@ -123,6 +142,10 @@ Yaml::operator bool() const {
           !IsOneOf(Text(), {"", "~", "null", "Null", "NULL", "None"}));
 }
 
+bool Yaml::is_map() const {
+  return node_ != nullptr && node_->type == YAML_MAPPING_NODE;
+}
+
 bool Yaml::is_list() const {
   return node_ != nullptr && node_->type == YAML_SEQUENCE_NODE;
 }
@@ -151,12 +174,15 @@ std::vector<Yaml> Yaml::Items() const {
 std::vector<std::pair<std::string, Yaml>> Yaml::Entries() const {
   std::vector<std::pair<std::string, Yaml>> entries;
   if (!*this) return entries;
-  if (node_->type != YAML_MAPPING_NODE)
+  if (!is_map())
     Refuse(ErrorCode::kBadFile, key_, " must have keys and values");
   const auto& pairs = node_->data.mapping.pairs;
   for (const yaml_node_pair_t* pair = pairs.start; pair != pairs.top; ++pair) {
     const std::string key = Child(pair->key, "a key").Text();
     entries.emplace_back(key, Child(pair->value, key));
+    // It does not end a key, whose value would then be missed.
+    if (key.find(kNoBreakSpace) != key.npos)
+      Refuse(ErrorCode::kBadFile, "the key '", key, "' has a no-break space");
     // The keys that it stands for would be missed.
     if (key == "<<")
       Refuse(ErrorCode::kUnsupported, "the merge key << is not supported");

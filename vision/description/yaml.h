@@ -25,6 +25,7 @@ class Yaml {
 
   // Whether it is there, and is not null.
   explicit operator bool() const;
+  bool is_map() const;
   bool is_list() const;
 
   // It lacks a node if this one does, or has no such key.

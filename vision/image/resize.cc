@@ -116,6 +116,18 @@ Taps::Taps(int from, int to, double factor, Filter filter, int begin,
       walked += kernel.step;
       continue;
     }
+    if (filter == Filter::kAreaOfTwo) {
+      // The first pixel has the share that it covers, and the next the rest.
+      const int pixel =
+          std::min(static_cast<int>(position * kernel.step), from - 1);
+      const auto share = static_cast<float>(
+          std::clamp((pixel + 1) * factor - position, 0.0, 1.0));
+      first[i] = std::min(pixel, from - count);
+      float* mine = &weights[static_cast<size_t>(i) * count];
+      mine[pixel - first[i]] += share;
+      mine[count - 1] += 1 - share;
+      continue;
+    }
     const double centre = (position + 0.5) * kernel.step - 0.5;
     const int low = static_cast<int>(std::floor(centre - kernel.radius())) + 1;
     first[i] = std::clamp(low, 0, from - count);
@@ -135,6 +147,9 @@ Taps::Taps(int from, int to, double factor, Filter filter, int begin,
 
 Picture Resize(const Picture& picture, int width, int height, Filter filter,
                const Rect& window) {
+  if (filter == Filter::kArea &&
+      (width > picture.width || height > picture.height))
+    filter = Filter::kAreaOfTwo;
   const Taps across(picture.width, width, filter, window.left, window.width);
   const Taps down(picture.height, height, filter, window.top, window.height);
   return Resample(picture, across, down);

@@ -10,14 +10,16 @@
 
 namespace paddle_ops::vision {
 
-// The first five are OpenCV's filters, of which only kArea averages when it
-// shrinks. The others are Pillow's, which all do.
+// The first are OpenCV's filters, of which only kArea averages when it shrinks.
+// The others are Pillow's, which all do.
 enum class Filter {
   kNearest,
   kLinear,
   kCubic,
   kArea,
   kLanczos4,
+  // What kArea becomes if either side grows: it then blends two pixels at most.
+  kAreaOfTwo,
   kPillowNearest,
   kPillowLinear,
   kPillowCubic,

@@ -15,7 +15,10 @@ using Names = std::vector<std::string>;
 // only if they are those from 0, once each.
 std::optional<Names> ByIds(const Names& lines) {
   Names names(lines.size());
-  for (const std::string& line : lines) {
+  for (std::string line : lines) {
+    if (const size_t gap = line.find_first_not_of("0123456789");
+        gap != line.npos && line.substr(gap).starts_with(kNoBreakSpace))
+      line.replace(gap, sizeof kNoBreakSpace - 1, " ");
     size_t id = 0;
     const auto [end, error] =
         std::from_chars(line.data(), line.data() + line.size(), id);

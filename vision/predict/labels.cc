@@ -12,6 +12,12 @@ Label LabelOf(int64_t id, float score, const Recipe& recipe) {
           score};
 }
 
+void CheckLabels(int64_t classes, const Recipe& recipe) {
+  Require(!recipe.names_every_class || std::ssize(recipe.labels) == classes,
+          "the classifier has ", classes, " classes, but there are ",
+          recipe.labels.size(), " labels");
+}
+
 std::vector<Label> ToLabels(const Tensor& output, const Recipe& recipe) {
   Require(output.rank() == 1 ||
               (output.rank() > 1 && output.numel() == output.dim(1)) ||
@@ -22,9 +28,7 @@ std::vector<Label> ToLabels(const Tensor& output, const Recipe& recipe) {
       !scores.empty() &&
           std::ranges::all_of(scores, [](float x) { return std::isfinite(x); }),
       "the classifier gives no finite scores");
-  Require(!recipe.names_every_class || recipe.labels.size() == scores.size(),
-          "the classifier has ", scores.size(), " classes, but there are ",
-          recipe.labels.size(), " labels");
+  CheckLabels(std::ssize(scores), recipe);
   if (recipe.second_class_threshold) {
     Require(scores.size() == 2, "ThreshOutput needs 2 classes, not ",
             scores.size());

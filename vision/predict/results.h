@@ -14,6 +14,8 @@ namespace paddle_ops::vision {
 // What the corners that a detector gives are measured in.
 enum class BoxUnits { kOriginalPixels, kInputPixels, kInputSides };
 
+// Throws if a classifier with that many classes does not suit the labels.
+void CheckLabels(int64_t classes, const Recipe& recipe);
 Label LabelOf(int64_t id, float score, const Recipe& recipe);
 
 std::vector<Label> ToLabels(const Tensor& scores, const Recipe& recipe);

@@ -95,6 +95,7 @@ def test_labels_that_a_description_points_to(tmp_path):
     [
         (b"a\nb\nc\n", "has 4 classes, but there are 3 labels"),
         (b"\r\n", "has no labels"),
+        ("a\nb\n".encode("utf-16-le"), "line 1 has a NUL byte"),
         ("a\n中文\n".encode("gbk"), "line 2 is not UTF-8"),
     ],
 )

@@ -28,7 +28,8 @@ std::string ReadText(const std::filesystem::path& file) {
     if (bad != text.end())
       Fail(ErrorCode::kBadFile, "line ",
            1 + std::count(text.begin(), bad, '\n'),
-           " is not UTF-8; save the file as UTF-8");
+           *bad == '\0' ? " has a NUL byte" : " is not UTF-8",
+           "; save the file as UTF-8");
     return text;
   } catch (const Error& error) {
     Fail(error.code(), "'", file.string(), "': ", error.what());

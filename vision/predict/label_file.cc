@@ -15,10 +15,7 @@ using Names = std::vector<std::string>;
 // only if they are those from 0, once each.
 std::optional<Names> ByIds(const Names& lines) {
   Names names(lines.size());
-  for (std::string line : lines) {
-    if (const size_t gap = line.find_first_not_of("0123456789");
-        gap != line.npos && line.substr(gap).starts_with(kNoBreakSpace))
-      line.replace(gap, sizeof kNoBreakSpace - 1, " ");
+  for (const std::string& line : lines) {
     size_t id = 0;
     const auto [end, error] =
         std::from_chars(line.data(), line.data() + line.size(), id);
@@ -36,6 +33,10 @@ std::optional<Names> ByIds(const Names& lines) {
 
 Names ReadLabels(const std::filesystem::path& file) {
   Names lines = ReadLines(file);
+  for (std::string& line : lines)
+    for (size_t at = line.find(kNoBreakSpace); at != line.npos;
+         at = line.find(kNoBreakSpace, at))
+      line.replace(at, sizeof kNoBreakSpace - 1, " ");
   std::erase(lines, "");
   std::erase(lines, " ");
   if (lines.empty())

@@ -172,7 +172,7 @@ class Batch {
         file.pages() > 1 ? StrCat(", page ", page.index + 1) : "";
     const bool has_failed = record.contains("error");
     if (has_failed && failures_++ < kMostErrorsShown)
-      errors_.push_back(StrCat("cannot read '", file.input->path, "'", number,
+      errors_.push_back(StrCat("no answer for '", file.input->path, "'", number,
                                ": ", record["error"].get<std::string>()));
     if (FLAGS_json) {
       std::cout << ToLine(record);

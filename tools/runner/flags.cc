@@ -103,7 +103,7 @@ DEFINE_string(mean, "",
 DEFINE_string(std, "", "predict: and then divide by this: A,B,C");
 DEFINE_bool(bgr, false, "predict: the model takes blue first");
 DEFINE_int32(top, 5,
-             "predict: the most labels, if the description does not say");
+             "predict: the most labels of a classifier");
 
 namespace paddle_ops::runner {
 

@@ -4,7 +4,7 @@
 
 #include "paddle_ops/framework/api/version.h"
 #include "paddle_ops/vision/output.h"
-#include "paddle_ops/vision/output/code_points.h"
+#include "paddle_ops/vision/text/code_points.h"
 #include "paddle_ops/vision/output/word_box.h"
 
 namespace paddle_ops::vision {

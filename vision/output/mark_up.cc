@@ -6,7 +6,7 @@
 #include "paddle_ops/vision/image/geometry.h"
 #include "paddle_ops/vision/image/resize.h"
 #include "paddle_ops/vision/output.h"
-#include "paddle_ops/vision/output/code_points.h"
+#include "paddle_ops/vision/text/code_points.h"
 #include "paddle_ops/vision/output/palette.h"
 #include "paddle_ops/vision/output/pdf_writer.h"
 
@@ -100,6 +100,9 @@ class Marks {
 };
 
 std::string Caption(const Label& label) {
+  // A model without its softmax gives logits.
+  if (label.score < 0 || label.score > 1)
+    return StrCat(label.name, " ", std::round(100.0 * label.score) / 100);
   return StrCat(label.name, " ", std::lround(100 * label.score), "%");
 }
 

@@ -5,7 +5,7 @@
 #include "paddle_ops/vision/codecs/encoders.h"
 #include "paddle_ops/vision/image/resize.h"
 #include "paddle_ops/vision/output.h"
-#include "paddle_ops/vision/output/code_points.h"
+#include "paddle_ops/vision/text/code_points.h"
 #include "paddle_ops/vision/output/pdf_writer.h"
 #include "paddle_ops/vision/output/word_box.h"
 

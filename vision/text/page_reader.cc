@@ -4,7 +4,9 @@
 #include <atomic>
 #include <cmath>
 #include <optional>
+#include <span>
 
+#include "paddle_ops/vision/text/code_points.h"
 #include "paddle_ops/vision/text/crop.h"
 #include "paddle_ops/vision/text/reading_order.h"
 
@@ -20,7 +22,26 @@ constexpr float kSureScore = 0.95F;
 constexpr float kDoubtfulScore = 0.8F;
 // A line goes against its page only if that raises its score by so much.
 constexpr float kMargin = 0.05F;
-constexpr size_t kProbes = 4;
+// Lines vote in rounds of this many, and a round that is sure ends the vote.
+constexpr size_t kProbes = 2;
+constexpr size_t kMostProbes = 4;
+// Chinese and Japanese symbols take twice the frames that Latin ones do, so
+// they read as well at this share of their width, in that share of the time.
+constexpr float kNarrowed = 0.75F;
+// A line of fewer heights has little to save, and is often a number.
+constexpr float kLeastNarrowed = 6;
+
+// Digits are wide enough too, but narrowing would merge letters such as "ll".
+bool IsSurelyWide(const TextLine& line) {
+  const auto is_wide = [](char32_t c) { return c >= 0x3000 && c <= 0x9FFF; };
+  const auto may_narrow = [&](char32_t c) {
+    const bool is_punctuation = (c >= 0x2010 && c <= 0x2027) || (c >= 0xFF01 && c <= 0xFF20);
+    return c < 'A' || is_punctuation || is_wide(c);
+  };
+  const std::u32string symbols = CodePoints(line.text);
+  return line.score >= kSureScore && std::ranges::all_of(symbols, may_narrow) &&
+         2 * std::ranges::count_if(symbols, is_wide) > std::ssize(symbols);
+}
 
 // Hands the indices out in order, so that the longest lines start first.
 template <class Body>
@@ -58,14 +79,12 @@ class Candidate {
     return is_turned ? rect_.HalfTurned() : rect_;
   }
 
-  const TextLine& Reading(bool is_turned) {
+  // A line that is likely to have wide symbols is first tried narrowed.
+  const TextLine& Reading(bool is_turned, bool is_likely_wide = false) {
     std::optional<TextLine>& reading = readings_[is_turned ? 1 : 0];
-    if (!reading) {
-      Crop crop = crop_;
- if (is_turned) crop.rect = crop.rect.HalfTurned();
- reading = recognizer_->Read(*picture_, crop);
-      reading->box = rect(is_turned).Corners();
-    }
+    if (reading) return *reading;
+    if (is_likely_wide) reading = Read(is_turned, kNarrowed);
+    if (!reading || !IsSurelyWide(*reading)) reading = Read(is_turned, 1);
     return *reading;
   }
 
@@ -76,6 +95,15 @@ class Candidate {
   }
 
  private:
+  TextLine Read(bool is_turned, float width) const {
+    Crop crop = crop_;
+    crop.aspect *= width;
+    if (is_turned) crop.rect = crop.rect.HalfTurned();
+    TextLine line = recognizer_->Read(*picture_, crop);
+    line.box = rect(is_turned).Corners();
+    return line;
+  }
+
   const Picture* picture_;
   const Recognizer* recognizer_;
   RotatedRect rect_;
@@ -87,17 +115,23 @@ class Candidate {
 // since the recogniser is the better judge.
 bool IsPageTurned(const Picture& picture, std::vector<Candidate>& lines,
                   const TurnClassifier* classifier, ThreadPool& pool) {
-  const size_t probes = std::min(kProbes, lines.size());
-  std::vector<float> votes(probes);
-  ForEach(pool, probes, [&](size_t i) {
-    const bool guess =
-        classifier != nullptr &&
-        classifier->IsUpsideDown(picture, lines[i].rect(false)) > 0.5F;
-    const float gain = lines[i].Reading(guess).score >= kSureScore
-                           ? -2 * kMargin
-                           : lines[i].GainFromTurning(guess, kSureScore);
-    votes[i] = guess ? -gain : gain;
-  });
+  std::vector<float> votes;
+  while (votes.size() < std::min(kMostProbes, lines.size())) {
+    const size_t first = votes.size();
+    votes.resize(std::min(first + kProbes, lines.size()));
+    ForEach(pool, votes.size() - first, [&](size_t i) {
+      Candidate& line = lines[first + i];
+      const bool guess =
+          classifier != nullptr &&
+          classifier->IsUpsideDown(picture, line.rect(false)) > 0.5F;
+      const float gain = line.Reading(guess).score >= kSureScore
+                             ? -2 * kMargin
+                             : line.GainFromTurning(guess, kSureScore);
+      votes[first + i] = guess ? -gain : gain;
+    });
+    const auto [least, most] = std::ranges::minmax(votes);
+    if (least >= 2 * kMargin || most <= -2 * kMargin) break;
+  }
   float sum = 0;
   for (const float vote : votes) sum += vote - kMargin / 2;
   return sum > 0;
@@ -126,11 +160,15 @@ std::vector<TextLine> ReadPage(const Picture& picture, const Detector* detector,
   }
   const bool is_turned = IsPageTurned(picture, candidates, classifier, pool);
 
+  const bool is_likely_wide = std::ranges::all_of(
+      std::span(candidates).first(std::min(kProbes, candidates.size())),
+      [&](Candidate& probe) { return IsSurelyWide(probe.Reading(is_turned)); });
+
   std::vector<TextLine> lines(candidates.size());
   ForEach(pool, lines.size(), [&](size_t i) {
     Candidate& candidate = candidates[i];
     const RotatedRect rect = candidate.rect(is_turned);
-    TextLine& line = lines[i] = candidate.Reading(is_turned);
+    TextLine& line = lines[i] = candidate.Reading(is_turned, is_likely_wide && rect.length >= kLeastNarrowed * rect.height);
     if (line.score >= kSureScore) return;
     const bool is_across = std::abs(Dot(rect.direction, axis)) <= 0.5F;
     const bool is_doubtful =

@@ -93,12 +93,12 @@ class PictureModel(PageReader[Prediction]):
     Args:
         model: A folder, a prefix, a program file or `hf://OWNER/NAME`.
         description: The YAML file, if it is not beside the model. With none, give `mean` and `std`.
-        labels: A file with the name of a class on each line.
+        labels: A file with the name of a class on each line, alone or after its id.
         size: The width and the height to which pictures are stretched.
         mean: It is subtracted from channels that run from 0 to 1.
         std: The channels are then divided by it.
         bgr: Whether the model takes blue first.
-        top: The most labels to give.
+        top: The most labels that a classifier gives.
         min_score: The least score of a box or of a label.
         max_pixels: As for `Ocr`.
         dpi: As for `Ocr`.

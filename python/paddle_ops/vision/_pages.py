@@ -129,5 +129,5 @@ class PageReader(Generic[A]):
                 place += f", page {number}"
             else:
                 record = {"file": source.file}
-            named = type(error)(f"cannot read {place}: {error}")
+            named = type(error)(f"no answer for {place}: {error}")
             return self._answer_type(source.file, number, named, record | {"error": str(error)})

@@ -1,5 +1,5 @@
-#ifndef PADDLE_OPS_VISION_OUTPUT_CODE_POINTS_H_
-#define PADDLE_OPS_VISION_OUTPUT_CODE_POINTS_H_
+#ifndef PADDLE_OPS_VISION_TEXT_CODE_POINTS_H_
+#define PADDLE_OPS_VISION_TEXT_CODE_POINTS_H_
 
 #include <utf8cpp/utf8.h>
 
@@ -21,4 +21,4 @@ inline std::u32string CodePoints(std::string_view text) {
 
 }  // namespace paddle_ops::vision
 
-#endif  // PADDLE_OPS_VISION_OUTPUT_CODE_POINTS_H_
+#endif  // PADDLE_OPS_VISION_TEXT_CODE_POINTS_H_

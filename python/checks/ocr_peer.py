@@ -24,8 +24,8 @@ def paddleocr_3(models: Path, threads: int, engine: str) -> Reader:
         text_detection_model_dir=str(models / "det"),
         text_recognition_model_name="PP-OCRv4_mobile_rec",
         text_recognition_model_dir=str(models / "rec"),
-        textline_orientation_model_name="PP-LCNet_x0_25_textline_ori",
-        textline_orientation_model_dir=str(models / "described_cls"),
+        # It stretches lines for a classifier of its own, and with this one turns many wrongly.
+        use_textline_orientation=False,
         use_doc_orientation_classify=False,
         use_doc_unwarping=False,
         cpu_threads=threads,

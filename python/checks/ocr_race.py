@@ -7,7 +7,6 @@ the whole process, and theirs starts once their models are loaded.
 import argparse
 import json
 import os
-import shutil
 import statistics
 import subprocess
 import sys
@@ -64,22 +63,6 @@ def write_pictures(folder: Path, seed: int) -> list[Picture]:
     return pictures
 
 
-def describe_classifier(models: Path) -> None:
-    """PaddleOCR 3 takes the direction classifier only with a description."""
-    folder = shutil.copytree(models / "cls", models / "described_cls")
-    steps = [
-        {"ResizeImage": {"size": [192, 48]}},
-        {"NormalizeImage": {"mean": [0.5] * 3, "std": [0.5] * 3, "scale": 1 / 255}},
-        {"ToCHWImage": None},
-    ]
-    description = {
-        "Global": {"model_name": "PP-LCNet_x0_25_textline_ori"},
-        "PreProcess": {"transform_ops": steps},
-        "PostProcess": {"Topk": {"topk": 1, "label_list": ["0_degree", "180_degree"]}},
-    }
-    (folder / "inference.yml").write_text(json.dumps(description))
-
-
 def run(reader: str, work: Path, threads: int, paths: list[Path]) -> Outcome:
     command: list[Any]
     if reader == OURS:
@@ -128,7 +111,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
-        describe_classifier(gather_models(work / "models"))
+        gather_models(work / "models")
         # A child's peak memory starts from its parent's, which must therefore stay small.
         with ProcessPoolExecutor(1) as other:
             pictures = other.submit(write_pictures, work, arguments.seed).result()
@@ -139,9 +122,7 @@ def main() -> None:
             turns = (run(reader, work, arguments.threads, one) for _ in range(5))
             starts[reader] = statistics.median(turn.process_seconds for turn in turns)
     print_errors(pictures, outcomes)
-    print(
-        "\n| Reader | Seconds | Ratio | Peak MB | Ratio | One picture, s | Ratio |"
-    )
+    print("\n| Reader | Seconds | Ratio | Peak MB | Ratio | One picture, s | Ratio |")
     print("|---|---|---|---|---|---|---|")
     for reader, outcome in outcomes.items():
         print(

@@ -87,6 +87,17 @@ def test_every_output_has_the_text(run, scans, tmp_path):
     assert texts_of(records_in(run(out / "book.ocr.pdf", "--json"))) == ["201", "202"]
 
 
+@pytest.mark.parametrize("degrees", [0, 3, -8, 90, 184])
+def test_a_phrase_is_found_in_the_pdf_however_the_page_lies(run, tmp_path, degrees):
+    sheet = Sheet(600, 200).write("Parcel number 4071 and address", 30, 60, 26)
+    sheet.write("Sender of the parcel", 30, 130, 26).turned(degrees).picture.save(
+        tmp_path / "a.png"
+    )
+    lines = run("a.png", "--output_dir=out", "--formats=pdf").splitlines()
+    found = subprocess.check_output(["pdftotext", tmp_path / "out/a.ocr.pdf", "-"], text=True)
+    assert len(lines) == 2 and set(lines) <= set(found.splitlines())
+
+
 def test_a_killed_job_resumes_with_every_page_once(run, ocr_command, tmp_path):
     numbers = range(100, 160)
     write_book(tmp_path / "book.tif", numbers)

@@ -1,13 +1,14 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 
 #include "paddle_ops/vision/codecs/encoders.h"
 #include "paddle_ops/vision/image/resize.h"
 #include "paddle_ops/vision/output.h"
-#include "paddle_ops/vision/text/code_points.h"
 #include "paddle_ops/vision/output/pdf_writer.h"
 #include "paddle_ops/vision/output/word_box.h"
+#include "paddle_ops/vision/text/code_points.h"
 
 namespace paddle_ops::vision {
 namespace {
@@ -18,6 +19,9 @@ constexpr double kUsualDpi = 200;
 // A box has a margin around its text.
 constexpr float kTextHeight = 0.7F;
 constexpr float kBaseline = 0.72F;
+constexpr float kSpace = 0.2F;
+// A line that rises or falls by more of its height is skewed.
+constexpr float kMostDrift = 0.2F;
 
 // The fonts of one page. They are of Type 3 and draw nothing, so that any
 // script works with no font file. Every symbol is half an em wide.
@@ -89,29 +93,45 @@ class BlankFonts {
   std::map<char32_t, size_t> indices_;
 };
 
-// Each word and its space reach to the next word, so that readers see one line.
-std::string ShowLine(const TextLine& line, BlankFonts& fonts) {
+std::string ShowWord(const TextLine& line, const Word& word,
+                     BlankFonts& fonts) {
   const Point down = line.box[3] - line.box[0];
+  const std::u32string text = CodePoints(word.text);
+  const Quad box = WordBox(line, word);
+  const Point em = 2.0F / text.size() * (box[1] - box[0]);
+  const Point origin = box[0] + kBaseline * down;
+  return PdfNumbers({em.x, em.y, -kTextHeight * down.x, -kTextHeight * down.y,
+                     origin.x, origin.y}) +
+         "Tm" + fonts.Show(text);
+}
+
+// Each word reaches nearly to the next, since readers take a gap for a gutter.
+std::string ShowLine(const TextLine& line, BlankFonts& fonts) {
+  const Point along = line.box[1] - line.box[0];
+  const float height = Length(line.box[3] - line.box[0]);
+  const float space = kSpace * height / std::max(1.0F, Length(along));
   const bool runs_leftwards =
       line.words.size() > 1 &&
       line.words.front().begin > line.words.back().begin;
   std::string operators;
   for (size_t i = 0; i < line.words.size(); ++i) {
     Word word = line.words[i];
-    if (i + 1 < line.words.size()) {
-      word.text += ' ';
-      if (!runs_leftwards)
-        word.end = std::max(line.words[i + 1].begin, word.begin + 1e-3F);
-    }
-    const std::u32string text = CodePoints(word.text);
-    const Quad box = WordBox(line, word);
-    const Point em = 2.0F / text.size() * (box[1] - box[0]);
-    const Point origin = box[0] + kBaseline * down;
-    operators += PdfNumbers({em.x, em.y, -kTextHeight * down.x,
-                             -kTextHeight * down.y, origin.x, origin.y}) +
-                 "Tm" + fonts.Show(text);
+    const bool is_last = i + 1 == line.words.size();
+    if (!is_last && !runs_leftwards)
+      word.end = std::max(line.words[i + 1].begin - space, word.begin + 1e-3F);
+    operators += ShowWord(line, word, fonts);
+    if (!is_last)
+      operators += ShowWord(line, {" ", word.end, word.end + space}, fonts);
   }
-  return operators;
+  // Readers cut a word where its baseline has drifted, unless it is spelled
+  // out.
+  if (std::min(std::abs(along.x), std::abs(along.y)) < kMostDrift * height)
+    return operators;
+  std::string spelling;
+  for (const char32_t symbol : CodePoints(line.text))
+    spelling += PdfUtf16(symbol);
+  return StrCat("/Span<</ActualText<FEFF", spelling, ">>>BDC\n", operators,
+                "EMC\n");
 }
 
 }  // namespace

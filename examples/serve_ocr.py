@@ -4,6 +4,7 @@
     curl --data-binary @scan.pdf http://127.0.0.1:8000/
 
 The answer is a list with a record for each page, as `paddle-ops ocr --json` prints them.
+A crafted PDF can take gigabytes to parse, so give a public service's nodes a memory limit.
 """
 
 import asyncio

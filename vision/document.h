@@ -36,7 +36,7 @@ class PADDLE_OPS_API Document {
   // At least 1.
   int pages() const;
   // Counts from 0. The page is turned as its EXIF tag says, and what is
-  // transparent lies on white, or on black if all that is visible is light.
+  // transparent lies on white, or on a darker ground if the rest is light.
   Picture Decode(int page) const;
 
  private:

@@ -5,6 +5,7 @@ each and the seconds that all took once the models were loaded. SITE is the fold
 engine. ocr_race.py starts this.
 """
 
+import importlib
 import json
 import site
 import sys
@@ -40,10 +41,9 @@ def paddleocr_3(models: Path, threads: int, engine: str) -> Reader:
 
 
 def paddleocr_2(models: Path, threads: int, engine: str) -> Reader:
-    import paddle
     from paddleocr import PaddleOCR
 
-    inference = vars(paddle)["inference"]
+    inference = importlib.import_module("paddle").inference
     create = inference.create_predictor
 
     # This pass of oneDNN's crashes on a CPU without AVX-512.

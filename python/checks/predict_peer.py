@@ -28,8 +28,7 @@ def description_of(folder: Path) -> Any:
 
 def network(folder: Path) -> Callable[[dict[str, Any]], Any]:
     """Gives the first output of Paddle Inference."""
-    from paddle import inference
-
+    inference = importlib.import_module("paddle.inference")
     program = next(folder.glob("*.pdmodel"))
     config = inference.Config(str(program), str(program.with_suffix(".pdiparams")))
     config.switch_ir_optim(False)
@@ -89,8 +88,7 @@ def paddledetection(folder: Path) -> Model:
 
 
 def paddleseg(folder: Path) -> Model:
-    import paddle
-
+    paddle = importlib.import_module("paddle")
     load("paddleseg.transforms")
     config = load("paddleseg.deploy.infer").DeployConfig(str(folder / "deploy.yaml"))
     restore, run = load("paddleseg.core.infer").reverse_transform, network(folder)
@@ -105,8 +103,7 @@ def paddleseg(folder: Path) -> Model:
 
 def append_argmax(folder: Path) -> Model:
     """PaddleX takes only segmenters that give classes. This one becomes such a model."""
-    import paddle
-
+    paddle = importlib.import_module("paddle")
     paddle.enable_static()
     executor, prefix = paddle.static.Executor(), str(folder / "inference")
     program, feeds, fetches = paddle.static.load_inference_model(prefix, executor)

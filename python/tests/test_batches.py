@@ -145,6 +145,39 @@ def test_no_output_replaces_another_or_a_users_file(run, tmp_path):
     assert texts == {"a.txt": "mine", "a-2.txt": "100\n", "a-3.txt": "200\n"}
 
 
+@pytest.mark.parametrize("flags", [[], ["--force"]])
+def test_a_later_run_spares_what_the_user_has_written_or_edited(run, tmp_path, flags):
+    write_book(tmp_path / "a.tif", [100])
+    run("a.tif", "--output_dir=.", "--formats=txt,marked")
+    own = [tmp_path / name for name in ("a.txt", "a.mask.png", "a.marked-2.jpg")]
+    for file in own:
+        file.write_text("the user's")
+    write_book(tmp_path / "a.tif", [201, 202])
+    run("a.tif", "--output_dir=.", "--formats=txt,marked", *flags)
+    assert {file.read_text() for file in own} == {"the user's"}
+    assert (tmp_path / "a-2.txt").read_text().split() == ["201", "202"]
+
+
+def test_an_input_that_is_absent_or_not_named_keeps_its_outputs(run, scans, tmp_path):
+    run(scans / "book.pdf", "--output_dir=out")
+    before = stamps(tmp_path / "out"), (tmp_path / "out" / "results.jsonl").read_text()
+    (scans / "book.pdf").unlink()
+    run(scans / "book.pdf", "--output_dir=out", fails_with="no such file")
+    assert (stamps(tmp_path / "out"), (tmp_path / "out" / "results.jsonl").read_text()) == before
+    run(scans, "--output_dir=out", "--force")
+    assert before[0].items() <= stamps(tmp_path / "out").items()
+
+
+def test_a_passing_failure_leaves_no_blank_output(run, tmp_path):
+    write_book(tmp_path / "a.tif", [201, 202])
+    run("a.tif", "--output_dir=out", "--formats=jsonl")
+    run("a.tif", "--output_dir=out", "--max_pixels=10", fails_with="past the limit")
+    with (tmp_path / "out" / "results.jsonl").open("a") as journal:
+        journal.write('{"source": 1}\n')
+    run("a.tif", "--output_dir=out")
+    assert (tmp_path / "out" / "a.txt").read_text().split() == ["201", "202"]
+
+
 def test_a_users_own_results_file_is_kept(run, scans, tmp_path):
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / "results.jsonl").write_text('{"mine": 1}\n')
@@ -155,6 +188,7 @@ def test_a_users_own_results_file_is_kept(run, scans, tmp_path):
 def test_outputs_inside_the_input_folder_are_not_read(run, scans):
     first = run(scans, "--json", f"--output_dir={scans / 'out'}")
     assert run(scans, "--json", f"--output_dir={scans / 'out'}") == first
+    assert run(scans, "--json") == first
     run(scans, f"--output_dir={scans}", fails_with="both an input and --output_dir")
 
 
@@ -170,6 +204,7 @@ def test_a_terminal_gets_a_progress_bar(ocr_command, scans):
 def test_what_is_missing_is_named(run, scans, ocr_models, tmp_path):
     run(scans, "--det=", fails_with="hf download PaddlePaddle/")
     run(fails_with="needs pictures")
+    assert run(scans, "--dpi=-1", "--json", fails_with="--dpi") == ""
     run(scans, "--formats=docx", "--output_dir=out", fails_with="not 'docx'")
     run(scans, "--max_pixels=1000", fails_with="past the limit of 1000")
     bare = shutil.copytree(ocr_models["rec"], tmp_path / "bare", ignore=lambda *_: ["en_dict.txt"])

@@ -1,5 +1,6 @@
 """What OCR reads on pages of known text."""
 
+import io
 import threading
 
 import numpy as np
@@ -57,6 +58,33 @@ def test_small_print_on_a_large_scan_is_not_lost(ocr):
     assert error_rate(sheet, read(ocr, sheet)) < 0.05
 
 
+@pytest.mark.parametrize("degrees", [0, 2])
+def test_a_table_of_lone_digits_is_read_by_rows(ocr, degrees):
+    sheet = Sheet(700, 330)
+    for row, name in enumerate(["Ann", "Bob", "Dee", "Fay", "Gus", "Hal"]):
+        for column, cell in enumerate([name, *sheet.draw.choices("2346789", k=5)]):
+            sheet.write(cell, 40 + 110 * column, 50 + 44 * row, 22)
+    page = read(ocr, sheet.turned(degrees))
+    assert len(page.lines) == 36
+    assert rendered_pages.edit_distance(page.text, sheet.text) <= 2
+
+
+@pytest.mark.parametrize("digit", "679")
+def test_a_lone_digit_is_not_turned(ocr, digit):
+    assert read(ocr, Sheet(200, 200).write(digit, 80, 100, 48)).text == digit
+
+
+def test_huge_letters_and_small_ones(ocr):
+    sheet = Sheet(1800, 1000).write("SALE", 100, 380, 600).write("ends on Sunday", 100, 900, 20)
+    assert read(ocr, sheet).text == sheet.text
+
+
+def test_faint_print_beside_black_print(ocr):
+    sheet = Sheet(2480, 3508).write("Terms of the license", 200, 2000, 18)
+    sheet.picture = sheet.picture.point(lambda level: 206 + level // 6)
+    assert error_rate(sheet, read(ocr, sheet.write("Heading", 200, 200, 60))) == 0
+
+
 def test_a_very_long_receipt_is_read_to_its_end(ocr):
     sheet = Sheet(400, 40_000)
     for row in range(20):
@@ -71,7 +99,9 @@ def test_a_very_long_line_is_read_to_its_end(ocr):
     assert error_rate(sheet, read(ocr, sheet)) < 0.01
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 3000), (3000, 2), (300, 400)])
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (1, 3000), (3000, 2), (300, 400), (910, 1000), (1700, 1700)]
+)
 def test_a_blank_picture_has_no_lines(ocr, shape):
     assert [page.lines for page in ocr(np.full(shape, 255, np.uint8))] == [[]]
 
@@ -102,6 +132,13 @@ def test_a_bad_input_has_its_own_answer(ocr, tmp_path):
     with pytest.raises(FileNotFoundError, match="none.png"):
         _ = missing.text
     assert "cut short" in damaged.record["error"]
+
+
+def test_a_file_may_be_open_or_in_memory(ocr, shared):
+    path = shared / "images" / "en_word_10.png"
+    with path.open("rb") as file:
+        for source in (file, io.BytesIO(path.read_bytes()), bytearray(path.read_bytes())):
+            assert [page.text for page in ocr(source)] == ["PAIN"]
 
 
 def test_an_endless_input_is_read_as_it_is_asked_for(ocr):

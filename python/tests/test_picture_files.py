@@ -94,6 +94,52 @@ def test_pages_come_in_order(ocr, kind):
     assert [(page.page, page.text) for page in pages] == [(n, f"{n}00") for n in range(1, 6)]
 
 
+def pdf_of(page, *objects, catalog=b""):
+    """The page is 3 by 1.6 inches, and the objects count from 4. PDFium rebuilds the index."""
+    parts = [
+        b"<</Type/Catalog/Pages 2 0 R%s>>" % catalog,
+        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 216 115.2]%s>>" % page,
+        *objects,
+    ]
+    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % each for each in enumerate(parts, 1))
+    return b"%PDF-1.4\n" + body + b"trailer<</Root 1 0 R>>\n%%EOF"
+
+
+def stream(keys, data):
+    return b"<<%s/Length %d>>stream\n%s\nendstream" % (keys, len(data), data)
+
+
+def nested_scan(jpeg):
+    image = b"/Subtype/Image/Width 300/Height 160/ColorSpace/DeviceRGB/BitsPerComponent 8"
+    return pdf_of(
+        b"/Contents 4 0 R/Resources<</XObject<</F 5 0 R>>>>",
+        stream(b"", b"2 0 0 2 0 0 cm/F Do"),
+        stream(
+            b"/Subtype/Form/BBox[0 0 108 58]/Resources<</XObject<</I 6 0 R>>>>",
+            b"108 0 0 57.6 0 0 cm/I Do",
+        ),
+        stream(image + b"/Filter/DCTDecode", jpeg),
+    )
+
+
+def test_a_scan_inside_a_form_object_keeps_its_resolution(ocr):
+    assert_is_clean(ocr(nested_scan(saved(CLEAN, "JPEG"))))
+
+
+def test_a_damaged_scan_is_an_error_and_not_a_blank_page(ocr):
+    (page,) = ocr(nested_scan(b"not a picture"))
+    assert "damaged" in str(page.error)
+
+
+def test_a_filled_form_shows_its_values(ocr):
+    field = b"<</Subtype/Widget/FT/Tx/T(a)/V(Parcel 4071)/F 4/Rect[20 40 200 70]/DA(/H 16 Tf)>>"
+    font = b"/DR<</Font<</H<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    form = b"/AcroForm<</Fields[4 0 R]/NeedAppearances true%s>>" % font
+    (page,) = ocr(pdf_of(b"/Annots[4 0 R]", field, catalog=form))
+    assert page.text == "Parcel 4071"
+
+
 def test_a_page_of_a_fax_gets_square_pixels(ocr):
     squashed = CLEAN.resize((CLEAN.width, CLEAN.height // 2))
     assert_is_clean(ocr(saved(squashed, "TIFF", dpi=(200, 100))))

@@ -170,6 +170,8 @@ TEST(Documents, TransparentPixelsLieOnAGroundThatContrasts) {
   const uint8_t light[] = {255, 255, 255, 255, 255, 255, 255, 0};
   EXPECT_THAT(Flatten(light, 2, 1).rgb,
               testing::ElementsAre(255, 255, 255, 0, 0, 0));
+  const uint8_t both[20] = {255, 255, 255, 255, 0, 0, 0, 255};
+  EXPECT_EQ(Flatten(both, 5, 1).rgb.back(), 128);
 }
 
 TEST(Documents, AFolderListsItsPicturesInTheOrderOfTheirNumbers) {

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <vector>
 
-#include "paddle_ops/vision/text/ctc.h"
 #include "paddle_ops/vision/text/crop.h"
+#include "paddle_ops/vision/text/ctc.h"
 #include "paddle_ops/vision/text/reading_order.h"
 #include "paddle_ops/vision/text/text_map.h"
 #include "tests/support/support.h"

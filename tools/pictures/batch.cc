@@ -81,14 +81,14 @@ class Batch {
   }
 
  private:
-  static std::shared_ptr<OpenFile> Open(const InputFile& input) {
+  std::shared_ptr<OpenFile> Open(const InputFile& input) const {
     auto file = std::make_shared<OpenFile>();
     file->input = &input;
     file->error = !input.error.empty()
                       ? input.error
                       : FailureOf([&] {
-                          file->document = vision::Document::Open(
-                              input.path, DocumentOptionsFromFlags());
+                          file->document =
+                              vision::Document::Open(input.path, options_);
                         }).value_or("");
     return file;
   }
@@ -110,8 +110,7 @@ class Batch {
     for (int index = 0; index < file.pages(); ++index)
       is_all_known &= IsKnown(*file.input, index);
     if (file.document)
-      file.exports.emplace(names,
-                           std::filesystem::path(file.input->path).filename(),
+      file.exports.emplace(*file.input, journal_->ledger(), names,
                            task_.formats, is_all_known);
   }
 
@@ -157,6 +156,9 @@ class Batch {
       record.update({{"page", page.index + 1}, {"pages", file.pages()}});
     record.update(page.answer);
     if (journal_ && !page.is_known) journal_->Append(*file.input, record);
+    // The journal will not show this failure, so a file that lacked the page
+    // would pass for whole.
+    if (page.is_known && page.answer.contains("error")) file.exports.reset();
     if (file.exports) file.exports->Add(page.index, page.rendering);
     progress_.Hide();
     Print(page, record);
@@ -186,6 +188,7 @@ class Batch {
   }
 
   const PageTask& task_;
+  const vision::DocumentOptions options_ = DocumentOptionsFromFlags();
   const std::vector<InputFile> inputs_;
   std::optional<Journal> journal_;
   std::optional<RayJob> ray_;

@@ -49,10 +49,11 @@ Rendering::Rendering(const Record& record, const Formats& formats,
   if (is_marked) marked = MarkUp(std::move(picture), prediction);
 }
 
-Exports::Exports(OutputNames names, std::string title, Formats formats,
-                 bool is_all_known)
-    : names_(std::move(names)),
-      title_(std::move(title)),
+Exports::Exports(const InputFile& input, Ledger& ledger, OutputNames names,
+                 Formats formats, bool is_all_known)
+    : input_(input),
+      ledger_(ledger),
+      names_(std::move(names)),
       formats_(std::move(formats)) {
   std::erase_if(formats_, [&](Format format) {
     return is_all_known && !InfoOf(format).is_per_page &&
@@ -75,10 +76,8 @@ void Exports::Add(int page, const Rendering& rendering) {
       rendering.marked.empty() && rendering.mask.empty())
     return;
   if (page == 0) Begin();
-  if (!rendering.marked.empty())
-    WholeFile::Write(names_.Of(Format::kMarked, page), rendering.marked);
-  if (!rendering.mask.empty())
-    WholeFile::Write(names_.Of(Format::kMask, page), rendering.mask);
+  WritePage(Format::kMarked, page, rendering.marked);
+  WritePage(Format::kMask, page, rendering.mask);
   if (text_) {
     if (page > 0) text_->stream() << '\f';
     for (const vision::TextLine& line : rendering.text.lines)
@@ -89,11 +88,18 @@ void Exports::Add(int page, const Rendering& rendering) {
   if (page + 1 == names_.pages) Finish();
 }
 
+void Exports::WritePage(Format format, int page, const std::string& bytes) {
+  if (bytes.empty()) return;
+  WholeFile file(names_.Of(format, page));
+  file.stream() << bytes;
+  ledger_.Commit(file, input_.key);
+}
+
 void Exports::Begin() {
   if (formats_.contains(Format::kText)) text_.emplace(names_.Of(Format::kText));
   if (formats_.contains(Format::kHocr))
-    hocr_.emplace(names_.Of(Format::kHocr)).stream()
-        << vision::HocrHead(title_);
+    hocr_.emplace(names_.Of(Format::kHocr)).stream() << vision::HocrHead(
+        std::filesystem::path(input_.path).filename().string());
   if (formats_.contains(Format::kPdf))
     pdf_.emplace(pdf_file_.emplace(names_.Of(Format::kPdf)).stream());
 }
@@ -102,7 +108,7 @@ void Exports::Finish() {
   if (hocr_) hocr_->stream() << vision::HocrTail();
   if (pdf_) pdf_->Finish();
   for (std::optional<WholeFile>* file : {&text_, &hocr_, &pdf_file_})
-    if (*file) (*file)->Commit();
+    if (*file) ledger_.Commit(**file, input_.key);
 }
 
 }  // namespace paddle_ops::runner

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "paddle_ops/vision/output.h"
+#include "tools/pictures/ledger.h"
 #include "tools/pictures/output_names.h"
 #include "tools/pictures/record.h"
 #include "tools/pictures/whole_file.h"
@@ -36,8 +37,9 @@ struct Rendering {
 class Exports {
  public:
   // Files that exist are kept, unless some of their pages are to be read anew.
-  Exports(OutputNames names, std::string title, Formats formats,
-          bool is_all_known);
+  // It borrows the input and the ledger.
+  Exports(const InputFile& input, Ledger& ledger, OutputNames names,
+          Formats formats, bool is_all_known);
 
   // The formats that lack this page.
   Formats Missing(int page, bool is_known) const;
@@ -46,10 +48,12 @@ class Exports {
 
  private:
   void Begin();
+  void WritePage(Format format, int page, const std::string& bytes);
   void Finish();
 
+  const InputFile& input_;
+  Ledger& ledger_;
   OutputNames names_;
-  std::string title_;
   Formats formats_;
   std::optional<WholeFile> text_;
   std::optional<WholeFile> hocr_;

@@ -6,6 +6,7 @@
 
 #include "paddle_ops/platform/error.h"
 #include "paddle_ops/vision/folder.h"
+#include "tools/pictures/ledger.h"
 
 namespace paddle_ops::runner {
 
@@ -35,6 +36,7 @@ std::vector<InputFile> ListInputs(const std::vector<std::string>& arguments,
          vision::ListFolder(path, output_folder))
       add(entry, entry.path.lexically_relative(path));
   }
+  DropOutputs(files);
   return files;
 }
 

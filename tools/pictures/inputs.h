@@ -21,7 +21,7 @@ struct InputFile {
 };
 
 // The files that are named, and the pictures and PDFs in and below the folders,
-// each once. `output_folder` is left out.
+// each once. `output_folder` and the outputs of earlier jobs are left out.
 std::vector<InputFile> ListInputs(const std::vector<std::string>& arguments,
                                   const std::filesystem::path& output_folder);
 

@@ -28,10 +28,26 @@ std::string UsableStem(const std::string& stem) {
          as_text(path.filename().string().substr(0, kLongestName));
 }
 
-bool StaysInside(const fs::path& stem) {
-  return stem.is_relative() &&
-         !stem.lexically_normal().string().starts_with("../");
-}
+// What the journal adds to a record. It has no key if the line is not ours.
+struct Source {
+  explicit Source(const Record& record) {
+    try {
+      const Record& source = record.at("source");
+      stamp = source.at("stamp");
+      stem = source.at("output");
+      page = record.contains("error") ? -1 : record.at("page").get<int>() - 1;
+      if (StaysInside(stem)) key = source.at("path");
+    } catch (const Record::exception&) {
+      key.clear();
+    }
+  }
+
+  std::string key;
+  std::string stamp;
+  std::string stem;
+  // It is negative for an error.
+  int page = -1;
+};
 
 }  // namespace
 
@@ -39,6 +55,7 @@ Journal::Journal(fs::path folder, const Record& job, bool force,
                  const std::vector<InputFile>& inputs)
     : folder_(std::move(folder)) {
   Lock();
+  ledger_.emplace(folder_);
   std::ifstream saved(folder_ / ".job");
   const bool is_same_job =
       std::string(std::istreambuf_iterator<char>(saved), {}) == ToLine(job);
@@ -77,26 +94,27 @@ void Journal::Load(const std::vector<InputFile>& inputs, bool forgets_all) {
   std::set<std::string> cleared;
   // A line without its end was cut short by a kill.
   for (std::string line; std::getline(old, line) && !old.eof();) {
-    const Record record = Record::parse(line, nullptr, false);
-    if (!record.is_object() || !record.contains("source")) continue;
-    const Record& source = record.at("source");
-    const std::string key = source.at("path");
-    Entry& entry = entries_[key];
-    entry.stem = source.at("output");
-    Require(StaysInside(entry.stem), "'", path_.string(), "' is damaged");
+    const Source source(Record::parse(line, nullptr, false));
+    if (source.key.empty()) continue;
+    Entry& entry = entries_[source.key];
+    entry.stem = source.stem;
     taken_stems_.insert(entry.stem);
-    const auto file = files.find(key);
-    const bool is_input = file != files.end();
+    const auto file = files.find(source.key);
+    if (file == files.end()) {
+      if (!forgets_all) kept.stream() << line << '\n';
+      continue;
+    }
+    // A file that is out of reach for now keeps its answers.
+    std::error_code ignored;
+    const std::string& path = file->second->path;
+    const bool is_there = fs::exists(path, ignored);
     const bool is_stale =
-        forgets_all ||
-        (is_input && source.at("stamp") != StampOf(file->second->path));
-    if (!is_stale && !(is_input && record.contains("error"))) {
-      if (is_input)
-        entry.offsets[record.at("page").get<int>() - 1] = kept.stream().tellp();
+        forgets_all || (is_there && source.stamp != StampOf(path));
+    if (!is_stale && source.page >= 0) {
+      entry.offsets[source.page] = kept.stream().tellp();
       kept.stream() << line << '\n';
-    } else if (!entry.stem.empty() && cleared.insert(key).second) {
-      NamesOf(entry, record.value("pages", 1))
-          .ForEach([](const fs::path& path) { remove(path); });
+    } else if (is_there && cleared.insert(source.key).second) {
+      ledger_->RemoveOutputsOf(source.key);
     }
   }
   kept.Commit();
@@ -123,27 +141,34 @@ Record Journal::Read(const InputFile& file, int page) {
 OutputNames Journal::Begin(const InputFile& file, int pages) {
   Entry& entry = entries_[file.key];
   entry.stamp = StampOf(file.path);
+  // With every page known, only files that are absent get written.
+  if (std::ssize(entry.offsets) >= pages) return NamesOf(entry, pages);
   // The outputs of another input, and files that no job wrote, must stay.
-  const auto is_free = [&] {
-    bool is_unused = !taken_stems_.contains(entry.stem);
-    if (is_unused)
-      NamesOf(entry, pages).ForEach([&](const fs::path& path) {
-        std::error_code ignored;
-        is_unused &= !exists(fs::symlink_status(path, ignored));
-      });
-    return is_unused;
+  const auto replaces_nothing = [&] {
+    bool is_free = true;
+    NamesOf(entry, pages).ForEach([&](const fs::path& path) {
+      std::error_code ignored;
+      is_free &= !exists(fs::symlink_status(path, ignored)) ||
+                 ledger_->OwnerOf(path) == file.key;
+    });
+    return is_free;
   };
-  if (entry.stem.empty() && pages > 0) {
+  if (entry.stem.empty() || !replaces_nothing()) {
     entry.stem = UsableStem(file.stem);
-    for (int copy = 2; !is_free(); ++copy)
+    for (int copy = 2; taken_stems_.contains(entry.stem) || !replaces_nothing();
+         ++copy)
       entry.stem = StrCat(UsableStem(file.stem), "-", copy);
     taken_stems_.insert(entry.stem);
   }
+  // After --force, an input may have outputs and no record.
+  if (entry.offsets.empty()) ledger_->RemoveOutputsOf(file.key);
   return NamesOf(entry, pages);
 }
 
 void Journal::Append(const InputFile& file, Record record) {
   const Entry& entry = entries_.at(file.key);
+  // The file cannot be opened now, but was read before.
+  if (!record.contains("page") && !entry.offsets.empty()) return;
   record["source"] = {
       {"path", file.key}, {"stamp", entry.stamp}, {"output", entry.stem}};
   if (!(writer_ << ToLine(record)).flush())

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "tools/pictures/inputs.h"
+#include "tools/pictures/ledger.h"
 #include "tools/pictures/output_names.h"
 #include "tools/pictures/record.h"
 
@@ -38,6 +39,8 @@ class Journal {
   OutputNames Begin(const InputFile& file, int pages);
   void Append(const InputFile& file, Record record);
 
+  Ledger& ledger() { return *ledger_; }
+
  private:
   struct Entry {
     std::string stamp;
@@ -54,6 +57,7 @@ class Journal {
   std::filesystem::path folder_;
   std::filesystem::path path_ = folder_ / "results.jsonl";
   int lock_ = -1;
+  std::optional<Ledger> ledger_;
   std::ifstream reader_;
   std::ofstream writer_;
   // By the key of the input.

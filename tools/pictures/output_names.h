@@ -30,6 +30,12 @@ inline constexpr std::array<FormatInfo, 5> kFormats = {{
     {Format::kMask, "mask", ".mask", ".png", true},
 }};
 
+// Whether a path that a journal names lies in its folder.
+inline bool StaysInside(const std::filesystem::path& path) {
+  return path.is_relative() &&
+         !path.lexically_normal().string().starts_with("../");
+}
+
 // The outputs of one input.
 struct OutputNames {
   // Pages count from 0.

@@ -28,11 +28,13 @@ void WholeFile::Write(const std::filesystem::path& path,
   file.Commit();
 }
 
-void WholeFile::Commit() {
-  stream_.close();
+const std::filesystem::path& WholeFile::Close() {
+  if (stream_.is_open()) stream_.close();
   Check();
-  rename(partial_, path_);
+  return partial_;
 }
+
+void WholeFile::Commit() { rename(Close(), path_); }
 
 void WholeFile::Check() const {
   if (!stream_)

@@ -17,6 +17,9 @@ class WholeFile {
   static void Write(const std::filesystem::path& path, std::string_view bytes);
 
   std::ostream& stream() { return stream_; }
+  const std::filesystem::path& path() const { return path_; }
+  // Ends the writing, and gives the file's temporary name.
+  const std::filesystem::path& Close();
   void Commit();
 
  private:

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 #include <new>
+#include <vector>
 
 #include "paddle_ops/platform/error.h"
 #include "paddle_ops/vision/codecs/decoder.h"
@@ -16,6 +17,7 @@ using Owned = std::unique_ptr<void, void (*)(void*)>;
 
 constexpr double kPointsInAnInch = 72;
 constexpr double kUsualDpi = 200;
+constexpr double kFinestDpi = 600;
 // A page that is not a scan gets at most this many, whatever its size.
 constexpr double kMostDrawnPixels = 64e6;
 
@@ -46,9 +48,17 @@ class PdfFile {
                           picture.rgb.data(), 3 * picture.width),
         api_.DestroyBitmap);
     if (bitmap == nullptr) throw std::bad_alloc();
+    constexpr int kFlags = Pdfium::kDrawAnnotations | Pdfium::kReverseByteOrder;
     api_.RenderPageBitmap(bitmap.get(), page.get(), 0, 0, picture.width,
-                          picture.height, 0,
-                          Pdfium::kDrawAnnotations | Pdfium::kReverseByteOrder);
+                          picture.height, 0, kFlags);
+    if (api_.GetFormType(document_.get()) == 0) return;
+    Pdfium::FormCallbacks callbacks;
+    const Owned forms(api_.InitForms(document_.get(), &callbacks),
+                      api_.ExitForms);
+    api_.OnAfterLoadPage(page.get(), forms.get());
+    api_.DrawFields(forms.get(), bitmap.get(), page.get(), 0, 0, picture.width,
+                    picture.height, 0, kFlags);
+    api_.OnBeforeClosePage(page.get(), forms.get());
   }
 
  private:
@@ -63,6 +73,44 @@ class PdfFile {
   Pdfium::FileAccess access_;
   Owned document_{api_.LoadCustomDocument(&access_, nullptr),
                   api_.CloseDocument};
+};
+
+// What a page draws. It borrows from the page.
+struct Contents {
+  struct Image {
+    Pdfium::Handle object;
+    unsigned width;
+    unsigned height;
+    // It is in square points.
+    double area;
+  };
+
+  Contents(const Pdfium& api, Pdfium::Handle page) {
+    for (int i = 0, count = api.CountObjects(page); i < count; ++i)
+      Add(api, api.GetObject(page, i), 1);
+  }
+
+  // PDFium bounds the depth of form objects.
+  void Add(const Pdfium& api, Pdfium::Handle object, double magnification) {
+    float matrix[6] = {};
+    api.GetMatrix(object, matrix);
+    const double area = magnification * std::abs(1.0 * matrix[0] * matrix[3] -
+                                                 1.0 * matrix[1] * matrix[2]);
+    const int type = api.GetType(object);
+    if (type == Pdfium::kFormObject) {
+      for (int i = 0, count = api.CountInnerObjects(object); i < count; ++i)
+        Add(api, api.GetInnerObject(object, i), area);
+      return;
+    }
+    ++objects;
+    Image image{object, 0, 0, area};
+    if (type == Pdfium::kImageObject &&
+        api.GetImagePixelSize(object, &image.width, &image.height) != 0)
+      images.push_back(image);
+  }
+
+  int objects = 0;
+  std::vector<Image> images;
 };
 
 class PdfDecoder final : public Decoder {
@@ -81,7 +129,11 @@ class PdfDecoder final : public Decoder {
     const Owned page = file.LoadPage(index);
     const double width = file.api().GetPageWidthF(page.get());
     const double height = file.api().GetPageHeightF(page.get());
-    const double scale = PixelsInAPoint(file.api(), page.get(), width * height);
+    const Contents contents(file.api(), page.get());
+    for (const Contents::Image& image : contents.images)
+      CheckSize(std::max(1U, image.width), std::max(1U, image.height),
+                options_);
+    const double scale = PixelsInAPoint(contents, width * height);
     const double columns = std::max(1.0, std::round(width * scale));
     const double rows = std::max(1.0, std::round(height * scale));
     CheckSize(columns, rows, options_);
@@ -89,33 +141,34 @@ class PdfDecoder final : public Decoder {
     picture.dpi = scale * kPointsInAnInch;
     std::ranges::fill(picture.rgb, 255);
     file.Draw(page, picture);
+    // PDFium leaves out a picture that it cannot decode.
+    if (std::ranges::all_of(picture.rgb, [](uint8_t v) { return v == 255; })) {
+      for (const Contents::Image& image : contents.images) {
+        if (!Owned(file.api().GetImageBitmap(image.object),
+                   file.api().DestroyBitmap))
+          Fail(ErrorCode::kBadFile, "PDF: the page's picture is damaged");
+      }
+    }
     return picture;
   }
 
  private:
-  // It also refuses a page with a picture past the limit.
-  double PixelsInAPoint(const Pdfium& api, Pdfium::Handle page,
-                        double page_area) const {
-    const int objects = api.CountObjects(page);
-    double scanned = 0;
-    for (int i = 0; i < objects; ++i) {
-      const Pdfium::Handle object = api.GetObject(page, i);
-      unsigned width = 0;
-      unsigned height = 0;
-      float edges[4] = {};
-      if (api.GetType(object) != Pdfium::kImageObject ||
-          api.GetImagePixelSize(object, &width, &height) == 0 ||
-          api.GetBounds(object, edges, edges + 1, edges + 2, edges + 3) == 0)
-        continue;
-      CheckSize(std::max(1U, width), std::max(1U, height), options_);
-      const double area = (edges[2] - edges[0]) * (edges[3] - edges[1]);
-      if (area > page_area / 2)
-        scanned = std::max(scanned, std::sqrt(1.0 * width * height / area));
-    }
+  double PixelsInAPoint(const Contents& contents, double page_area) const {
     if (options_.dpi > 0) return options_.dpi / kPointsInAnInch;
-    if (scanned > 0 && objects == 1) return scanned;
-    return std::max(scanned, std::min(kUsualDpi / kPointsInAnInch,
-                                      std::sqrt(kMostDrawnPixels / page_area)));
+    double scanned = 0;
+    double wanted = kUsualDpi / kPointsInAnInch;
+    for (const Contents::Image& image : contents.images) {
+      const double scale =
+          std::sqrt(1.0 * image.width * image.height / image.area);
+      if (image.area > page_area / 2) scanned = std::max(scanned, scale);
+      // A smaller scan, such as a receipt's, may have small print too.
+      if (image.area > page_area / 20)
+        wanted =
+            std::max(wanted, std::min(scale, kFinestDpi / kPointsInAnInch));
+    }
+    if (scanned > 0 && contents.objects == 1) return scanned;
+    return std::max(scanned,
+                    std::min(wanted, std::sqrt(kMostDrawnPixels / page_area)));
   }
 
   std::unique_ptr<Source> source_;

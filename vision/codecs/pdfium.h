@@ -17,8 +17,15 @@ struct Pdfium {
     void* user;
   };
 
+  // Drawing the fields of a form needs none of the callbacks.
+  struct FormCallbacks {
+    int version = 1;
+    void* absent[64] = {};
+  };
+
   static constexpr ULong kPasswordError = 4;
   static constexpr int kImageObject = 3;
+  static constexpr int kFormObject = 5;
   static constexpr int kBgrBitmap = 2;
   static constexpr int kDrawAnnotations = 0x01;
   static constexpr int kReverseByteOrder = 0x10;
@@ -39,14 +46,23 @@ struct Pdfium {
   int (*CountObjects)(Handle page);
   Handle (*GetObject)(Handle page, int index);
   int (*GetType)(Handle object);
-  int (*GetBounds)(Handle object, float* left, float* bottom, float* right,
-                   float* top);
   int (*GetImagePixelSize)(Handle object, unsigned* width, unsigned* height);
   Handle (*CreateBitmap)(int width, int height, int format, void* pixels,
                          int row_bytes);
   void (*DestroyBitmap)(Handle bitmap);
   void (*RenderPageBitmap)(Handle bitmap, Handle page, int left, int top,
                            int width, int height, int turns, int flags);
+  int (*CountInnerObjects)(Handle form_object);
+  Handle (*GetInnerObject)(Handle form_object, ULong index);
+  int (*GetMatrix)(Handle object, float* six_numbers);
+  Handle (*GetImageBitmap)(Handle object);
+  int (*GetFormType)(Handle document);
+  Handle (*InitForms)(Handle document, FormCallbacks* callbacks);
+  void (*OnAfterLoadPage)(Handle page, Handle forms);
+  void (*OnBeforeClosePage)(Handle page, Handle forms);
+  void (*ExitForms)(Handle forms);
+  void (*DrawFields)(Handle forms, Handle bitmap, Handle page, int left,
+                     int top, int width, int height, int turns, int flags);
 };
 
 }  // namespace paddle_ops::vision

@@ -4,8 +4,8 @@
 
 #include "paddle_ops/framework/api/version.h"
 #include "paddle_ops/vision/output.h"
-#include "paddle_ops/vision/text/code_points.h"
 #include "paddle_ops/vision/output/word_box.h"
+#include "paddle_ops/vision/text/code_points.h"
 
 namespace paddle_ops::vision {
 namespace {

@@ -6,9 +6,9 @@
 #include "paddle_ops/vision/image/geometry.h"
 #include "paddle_ops/vision/image/resize.h"
 #include "paddle_ops/vision/output.h"
-#include "paddle_ops/vision/text/code_points.h"
 #include "paddle_ops/vision/output/palette.h"
 #include "paddle_ops/vision/output/pdf_writer.h"
+#include "paddle_ops/vision/text/code_points.h"
 
 namespace paddle_ops::vision {
 namespace {

@@ -9,6 +9,7 @@ namespace {
 // These are for each side, in heights of the line.
 constexpr float kLeastMargin = 0.05F;
 constexpr float kMostMargin = 0.2F;
+constexpr float kShortLine = 2;
 // A line with no room is narrowed to this share, or it would take longer.
 constexpr float kWidest = 0.8F;
 
@@ -21,8 +22,9 @@ float Reach(const RotatedRect& rect, Point axis) {
 
 }  // namespace
 
-Crop WithMargins(const RotatedRect& line,
-                        std::span<const RotatedRect> lines) {
+Crop WithMargins(const RotatedRect& line, std::span<const RotatedRect> lines) {
+  // With margins, a lone 0 would look like a degree sign.
+  if (line.length < kShortLine * line.height) return Crop(line);
   const Point down = Clockwise(line.direction);
   float room = kMostMargin * line.height;
   for (const RotatedRect& other : lines) {

@@ -72,7 +72,11 @@ Detail::Detail(const Picture& picture)
 }
 
 void Detail::KeepStrong() {
-  const int least = *std::ranges::max_element(contrast_) / 5;
+  // Most pages have a quarter of their cells with nothing but noise.
+  std::vector<uint8_t> sorted = contrast_;
+  const auto noise = sorted.begin() + std::ssize(sorted) / 4;
+  std::ranges::nth_element(sorted, noise);
+  const int least = std::min(2 * *noise, std::ranges::max(contrast_) / 5);
   std::ranges::replace_if(
       contrast_, [least](int contrast) { return contrast < least; }, 0);
 }

@@ -18,7 +18,7 @@ class Detail {
   // It has every cell that is not blank, or only crossed by a straight rule.
   explicit Detail(const Picture& picture);
 
-  // Drops the cells that are faint beside the strongest, as noise is.
+  // Drops the cells that are faint beside the strongest, and like the noise.
   void KeepStrong();
   void Clear();
   // These take the cells that a rectangle of the picture touches.

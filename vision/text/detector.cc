@@ -15,6 +15,12 @@ namespace {
 constexpr int kGrain = 32;
 // The shorter side of a picture at the first look.
 constexpr double kFirstSide = 900;
+// A picture whose shorter side is less gets a closer look at all its detail.
+constexpr int kSmallSide = 640;
+// The shorter side at the look for letters that are too large for the first.
+constexpr double kFarSide = 160;
+// A line is too large from this height, in pixels at the first look.
+constexpr float kLargeLine = 128;
 constexpr int kTileSide = 1024;
 constexpr int kTileOverlap = 32;
 // A core that is thinner, in pixels of the map, is worth a closer look.
@@ -183,10 +189,11 @@ std::vector<RotatedRect> Detector::Search(const Picture& picture) const {
   const bool can_enlarge =
       4.0 * picture.width * picture.height <= kMostMapPixels;
   Detail detail(picture);
+  const std::vector<Line> large = FindLargeLines(picture, detail);
   std::vector<Line> lines;
-  for (double scale = kFirstSide / std::min(picture.width, picture.height);;
-       scale *= 2) {
-    if (scale > 0.75 && (scale < 1.5 || lines.empty())) scale = 1;
+  const double first = kFirstSide / std::min(picture.width, picture.height);
+  for (double scale = std::min(1.0, first);; scale *= 2) {
+    if (scale > 0.75 && scale < 2) scale = 1;
     std::vector<Line> closer = LookAt(picture, scale, detail);
     // A clear line stays, unless it turns out to be a part of a longer one.
     std::erase_if(closer, [&](const Line& line) {
@@ -208,17 +215,48 @@ std::vector<RotatedRect> Detector::Search(const Picture& picture) const {
       for (const Line& line : closer)
         if (line.is_clear) detail.Remove(line.rect);
     } else {
-      // Enlarging shows no new detail, and helps only with tiny lines.
-      detail.Clear();
+      // Enlarging shows no new detail. It helps with tiny lines, and with the
+      // lone symbols of a small picture.
+      if (std::min(picture.width, picture.height) < kSmallSide) {
+        detail.KeepStrong();
+        for (const Line& line : closer)
+          if (line.is_clear) detail.Remove(line.rect);
+      } else {
+        detail.Clear();
+      }
       for (const Line& line : closer)
         if (line.is_thin) detail.Add(line.rect);
-      if (lines.empty()) break;
     }
   }
   std::vector<RotatedRect> rects;
   for (const Line& line : lines)
     if (line.is_text) rects.push_back(line.rect);
+  for (const Line& line : large) {
+    const auto is_inside = [&](const RotatedRect& rect) {
+      return line.rect.Contains(rect.centre);
+    };
+    // From afar, a paragraph looks like a line.
+    const auto is_small_line = [&](const RotatedRect& rect) {
+      return is_inside(rect) && rect.height < line.rect.height / 2 &&
+             rect.length > 3 * rect.height;
+    };
+    if (std::ranges::any_of(rects, is_small_line)) continue;
+    std::erase_if(rects, is_inside);
+    rects.push_back(line.rect);
+  }
   return WithoutPieces(rects);
+}
+
+std::vector<Detector::Line> Detector::FindLargeLines(
+    const Picture& picture, const Detail& detail) const {
+  const double side = std::min(picture.width, picture.height);
+  if (side < 2 * kFarSide) return {};
+  std::vector<Line> lines = LookAt(picture, kFarSide / side, detail);
+  std::erase_if(lines, [&](const Line& line) {
+    return !line.is_clear ||
+           line.rect.height * std::min(1.0, kFirstSide / side) < kLargeLine;
+  });
+  return lines;
 }
 
 std::vector<Detector::Line> Detector::LookAt(const Picture& picture,

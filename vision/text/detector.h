@@ -29,6 +29,8 @@ class Detector {
   void Describe(const Yaml& description);
   std::vector<RotatedRect> SearchWithBorder(const Picture& picture) const;
   std::vector<RotatedRect> Search(const Picture& picture) const;
+  std::vector<Line> FindLargeLines(const Picture& picture,
+                                   const Detail& detail) const;
   std::vector<Line> LookAt(const Picture& picture, double scale,
                            const Detail& detail) const;
   void MapTile(const Picture& picture, const Rect& tile, const Rect& kept,

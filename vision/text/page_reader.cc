@@ -35,7 +35,8 @@ constexpr float kLeastNarrowed = 6;
 bool IsSurelyWide(const TextLine& line) {
   const auto is_wide = [](char32_t c) { return c >= 0x3000 && c <= 0x9FFF; };
   const auto may_narrow = [&](char32_t c) {
-    const bool is_punctuation = (c >= 0x2010 && c <= 0x2027) || (c >= 0xFF01 && c <= 0xFF20);
+    const bool is_punctuation =
+        (c >= 0x2010 && c <= 0x2027) || (c >= 0xFF01 && c <= 0xFF20);
     return c < 'A' || is_punctuation || is_wide(c);
   };
   const std::u32string symbols = CodePoints(line.text);
@@ -53,9 +54,9 @@ void ForEach(ThreadPool& pool, size_t count, const Body& body) {
 
 // The same box, with the side for its top that suits a page of this axis.
 RotatedRect Aligned(RotatedRect rect, Point axis) {
-  if (rect.length < kOblong * rect.height) {
-    if (std::abs(Dot(rect.direction, axis)) < std::sqrt(0.5F))
-      rect = rect.QuarterTurned();
+  const bool is_across = std::abs(Dot(rect.direction, axis)) < std::sqrt(0.5F);
+  if (rect.length < (is_across ? kSurelyALine : kOblong) * rect.height) {
+    if (is_across) rect = rect.QuarterTurned();
     rect.direction = axis;
   }
   // A line across the page runs down it, as upright Chinese does.
@@ -115,10 +116,14 @@ class Candidate {
 // since the recogniser is the better judge.
 bool IsPageTurned(const Picture& picture, std::vector<Candidate>& lines,
                   const TurnClassifier* classifier, ThreadPool& pool) {
+  // One symbol, such as 6 or 7, may read well either way.
+  const size_t voters = std::ranges::count_if(lines, [](const Candidate& line) {
+    return line.rect(false).length >= kOblong * line.rect(false).height;
+  });
   std::vector<float> votes;
-  while (votes.size() < std::min(kMostProbes, lines.size())) {
+  while (votes.size() < std::min(kMostProbes, voters)) {
     const size_t first = votes.size();
-    votes.resize(std::min(first + kProbes, lines.size()));
+    votes.resize(std::min(first + kProbes, voters));
     ForEach(pool, votes.size() - first, [&](size_t i) {
       Candidate& line = lines[first + i];
       const bool guess =
@@ -148,12 +153,12 @@ std::vector<TextLine> ReadPage(const Picture& picture, const Detector* detector,
   std::vector<RotatedRect> rects = {{0.5F * size, {1, 0}, size.x, size.y}};
   if (detector != nullptr) rects = detector->FindLines(picture);
   const Point axis = MainAxis(rects);
+  for (RotatedRect& rect : rects) rect = Aligned(rect, axis);
   std::ranges::stable_sort(rects, std::greater(), [](const RotatedRect& rect) {
     return rect.length / rect.height;
   });
   std::vector<Candidate> candidates;
-  for (const RotatedRect& found : rects) {
-    const RotatedRect rect = Aligned(found, axis);
+  for (const RotatedRect& rect : rects) {
     candidates.emplace_back(
         picture, recognizer, rect,
         detector != nullptr ? WithMargins(rect, rects) : Crop(rect));
@@ -168,7 +173,9 @@ std::vector<TextLine> ReadPage(const Picture& picture, const Detector* detector,
   ForEach(pool, lines.size(), [&](size_t i) {
     Candidate& candidate = candidates[i];
     const RotatedRect rect = candidate.rect(is_turned);
-    TextLine& line = lines[i] = candidate.Reading(is_turned, is_likely_wide && rect.length >= kLeastNarrowed * rect.height);
+    TextLine& line = lines[i] = candidate.Reading(
+        is_turned,
+        is_likely_wide && rect.length >= kLeastNarrowed * rect.height);
     if (line.score >= kSureScore) return;
     const bool is_across = std::abs(Dot(rect.direction, axis)) <= 0.5F;
     const bool is_doubtful =
@@ -178,10 +185,11 @@ std::vector<TextLine> ReadPage(const Picture& picture, const Detector* detector,
     if (is_doubtful && rect.length >= kOblong * rect.height &&
         candidate.GainFromTurning(is_turned, kSureScore) > kMargin)
       line = candidate.Reading(!is_turned);
-    if (is_across && rect.length < kSurelyALine * rect.height) {
-      TextLine narrow =
-          recognizer.Read(picture, Crop(rect.QuarterTurned().HalfTurned()));
-      if (narrow.score > line.score) line = std::move(narrow);
+    // A tall box may be a few symbols that run down the page.
+    if (rect.height >= kOblong * rect.length) {
+      TextLine down = recognizer.Read(picture, Crop(rect.QuarterTurned()));
+      if (down.score > line.score && CodePoints(down.text).size() > 1)
+        line = std::move(down);
     }
   });
   std::erase_if(lines, [&](const TextLine& line) {

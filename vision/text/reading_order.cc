@@ -22,6 +22,25 @@ using Row = std::vector<Item>;
 constexpr float kProseLength = 8;
 constexpr int kLeastProseLines = 3;
 constexpr int kMostColumns = 16;
+// The box of one narrow symbol may be this many times as tall as it is wide.
+constexpr float kOneSymbol = 2.5F;
+// A page with no line of so many heights shows its slope only by its rows.
+constexpr float kLongLine = 15;
+
+std::vector<Item> ToItems(const std::vector<TextLine>& lines, Point direction) {
+  std::vector<Item> items;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    Quad box = lines[i].box;
+    for (Point& corner : box)
+      corner = {Dot(corner, direction), Dot(corner, Clockwise(direction))};
+    items.push_back({Bounds(box), Length(box[3] - box[0]), i});
+  }
+  return items;
+}
+
+bool IsLong(const Item& item) {
+  return item.bounds.high.x - item.bounds.low.x >= kLongLine * item.height;
+}
 
 std::vector<Row> ToRows(std::vector<Item> items) {
   std::ranges::stable_sort(items, {}, &Item::middle);
@@ -118,8 +137,9 @@ Point MainAxis(const std::vector<RotatedRect>& lines) {
   for (const RotatedRect& line : lines) {
     const Point d = line.direction;
     const int is_upright = std::abs(d.y) > std::abs(d.x) ? 1 : 0;
-    const float weight = line.length - 1.5F * line.height;
-    if (weight <= 0) continue;
+    const float excess = line.length / line.height - kOneSymbol;
+    if (excess <= 0) continue;
+    const float weight = excess * line.length;
     votes[is_upright].emplace_back(is_upright != 0 ? d.x / d.y : d.y / d.x,
                                    weight);
     totals[is_upright] += weight;
@@ -136,12 +156,18 @@ Point MainAxis(const std::vector<RotatedRect>& lines) {
 }
 
 void SortForReading(std::vector<TextLine>& lines, Point direction) {
-  std::vector<Item> items;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    Quad box = lines[i].box;
-    for (Point& corner : box)
-      corner = {Dot(corner, direction), Dot(corner, Clockwise(direction))};
-    items.push_back({Bounds(box), Length(box[3] - box[0]), i});
+  std::vector<Item> items = ToItems(lines, direction);
+  if (std::ranges::none_of(items, IsLong)) {
+    constexpr float kStep = 0.008F;
+    size_t fewest = ToRows(items).size();
+    for (const int steps : {1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6, -6}) {
+      std::vector<Item> tilted =
+          ToItems(lines, direction + kStep * steps * Clockwise(direction));
+      if (const size_t rows = ToRows(tilted).size(); rows < fewest) {
+        fewest = rows;
+        items = std::move(tilted);
+      }
+    }
   }
   std::vector<size_t> order;
   Order(std::move(items), 1, order);

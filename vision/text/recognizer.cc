@@ -71,11 +71,10 @@ Tensor Recognizer::Run(const Picture& line, int width) const {
   return output;
 }
 
-TextLine Recognizer::Read(const Picture& picture,
-                          const Crop& crop) const {
+TextLine Recognizer::Read(const Picture& picture, const Crop& crop) const {
   const RotatedRect& rect = crop.rect;
-  const int width = static_cast<int>(std::clamp(
-      std::ceil(crop.aspect * height_), 1.0F, kLongestLine));
+  const int width = static_cast<int>(
+      std::clamp(std::ceil(crop.aspect * height_), 1.0F, kLongestLine));
   std::vector<Frame> frames;
   for (int kept = 0; kept < width;) {
     const int begin = std::max(0, kept - kWindowOverlap);

@@ -1,5 +1,6 @@
 """Streams the pages of a caller's inputs through a model."""
 
+import io
 import json
 import os
 from collections import deque
@@ -22,7 +23,8 @@ from paddle_ops._errors import (
 )
 from paddle_ops.vision._answers import Answer
 
-Input: TypeAlias = PathLike | bytes | NDArray[np.uint8]
+Contents: TypeAlias = bytes | bytearray | memoryview | io.IOBase
+Input: TypeAlias = PathLike | Contents | NDArray[np.uint8]
 A = TypeVar("A", bound=Answer)
 
 
@@ -55,10 +57,10 @@ class PageReader(Generic[A]):
         """Yields an answer for each page, in order, and reads a few pages ahead.
 
         Args:
-            inputs: One or many of: a file, a folder, the bytes of a file, or an array of uint8 that
+            inputs: One or many of: a path, an open file or its bytes, or an array of uint8 that
                 is grey [H, W] or RGB [H, W, 3]. A bad file gets an answer with an `error`.
         """
-        is_one = isinstance(inputs, str | os.PathLike | bytes | np.ndarray)
+        is_one = isinstance(inputs, str | os.PathLike | np.ndarray | Contents)
         items = [inputs] if is_one or not isinstance(inputs, Iterable) else inputs
         return self._read(page for item in items for page in self._sources(item))
 
@@ -75,6 +77,12 @@ class PageReader(Generic[A]):
         if isinstance(item, np.ndarray):
             yield PageSource(None, self._pixels(item))
             return
+        if isinstance(item, io.TextIOBase):
+            raise ArgumentTypeError("a picture's file must be opened in binary mode")
+        if isinstance(item, io.IOBase):
+            item = item.read()
+        if isinstance(item, bytearray | memoryview):
+            item = bytes(item)
         files: list[tuple[Any, str]] = [(item, "")]
         if not isinstance(item, bytes) and os.path.isdir(_arguments.path("an input", item)):
             files = _vision.list_folder(os.fspath(files[0][0]))

@@ -11,7 +11,7 @@ case ${1:-} in
     exit 1
     ;;
 esac
-"$root/tools/setup.sh" bench ocr
+"$root/tools/setup.sh" bench
 # The recorders run only Paddle.
 [[ ${2:-} == record_operators || ${2:-} == record_declarations ]] ||
   "$root/tools/build.sh" build oracle_tools

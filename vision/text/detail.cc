@@ -76,7 +76,7 @@ void Detail::KeepStrong() {
   std::vector<uint8_t> sorted = contrast_;
   const auto noise = sorted.begin() + std::ssize(sorted) / 4;
   std::ranges::nth_element(sorted, noise);
-  const int least = std::min(2 * *noise, std::ranges::max(contrast_) / 5);
+  const int least = std::min(3 * *noise, std::ranges::max(contrast_) / 5);
   std::ranges::replace_if(
       contrast_, [least](int contrast) { return contrast < least; }, 0);
 }

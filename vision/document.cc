@@ -9,7 +9,7 @@
 namespace paddle_ops::vision {
 namespace {
 
-using std::string_view_literals::operator""sv;
+using namespace std::string_view_literals;
 using OpenFunction = std::unique_ptr<Decoder> (*)(std::unique_ptr<Source>,
                                                   const DocumentOptions&);
 

@@ -12,7 +12,7 @@ def declared(node):
         for each in node.body
         if isinstance(each, ast.AnnAssign | ast.ClassDef | ast.FunctionDef)
     )
-    return sorted(members)
+    return sorted(name for name in members if not name.startswith("_"))
 
 
 def defined(scope):

@@ -1,4 +1,5 @@
-# Third-party libraries, all from the system. tools/setup.sh installs them.
+# Third-party libraries. tools/setup.sh installs the system's, and tools/targets/prepare.sh builds
+# those of other targets.
 
 find_package(Threads REQUIRED)
 if(PADDLE_OPS_PRIVATE_PROTOBUF)
@@ -24,11 +25,16 @@ find_package(nlohmann_json 3.10 REQUIRED)
 
 if(PADDLE_OPS_BUILD_TOOLS)
   find_package(gflags REQUIRED)
-  find_library(PADDLE_OPS_GLOG glog REQUIRED)
+  if(PADDLE_OPS_LINUX)
+    find_library(PADDLE_OPS_GLOG glog REQUIRED)
+  else()
+    find_package(glog REQUIRED CONFIG)
+    set(PADDLE_OPS_GLOG glog::glog)
+  endif()
 endif()
 if(PADDLE_OPS_BUILD_TESTS)
   find_package(GTest REQUIRED)
 endif()
-if(PADDLE_OPS_BUILD_TESTS AND PADDLE_OPS_BUILD_TOOLS)
+if(PADDLE_OPS_BUILD_TESTS AND PADDLE_OPS_BUILD_TOOLS AND PADDLE_OPS_LINUX)
   find_package(benchmark REQUIRED)
 endif()

@@ -13,7 +13,7 @@ add_library(paddle_ops_internal INTERFACE)
 target_include_directories(paddle_ops_internal INTERFACE ${PADDLE_OPS_INCLUDE_DIR})
 target_link_libraries(paddle_ops_internal INTERFACE Threads::Threads Eigen3::Eigen hwy::hwy
                       nlohmann_json::nlohmann_json)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64|ARM64")
   # Tiles are arrays of vectors, whose size SVE does not fix. Those CPUs run the NEON kernels.
   set(disabled "HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128")
 else()
@@ -31,15 +31,18 @@ paddle_ops_glob(sources operators/compute)
 paddle_ops_objects(paddle_ops_compute ${sources})
 if(PADDLE_OPS_SANITIZE)
   target_compile_options(paddle_ops_compute PRIVATE -O1)
-else()
+elseif(NOT MSVC)
   target_compile_options(paddle_ops_compute PRIVATE $<$<CONFIG:Release>:-O3>)
 endif()
 
-# Protobuf refuses two files of one name in a process, and Paddle has a framework.proto.
+# Generated symbols are named for the file, and a host may link Paddle's framework.proto.
 configure_file(proto/framework.proto ${generated}/paddle_ops_framework.proto COPYONLY)
 add_custom_command(
   OUTPUT ${generated}/paddle_ops_framework.pb.cc ${generated}/paddle_ops_framework.pb.h
-  COMMAND protobuf::protoc --cpp_out=. paddle_ops_framework.proto
+         ${generated}/paddle_ops_framework.descriptors.inc
+  COMMAND protobuf::protoc --cpp_out=. --descriptor_set_out=descriptors.bin paddle_ops_framework.proto
+  COMMAND ${CMAKE_COMMAND} -DFROM=descriptors.bin -DTO=paddle_ops_framework.descriptors.inc
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_bytes.cmake
   DEPENDS ${generated}/paddle_ops_framework.proto
   WORKING_DIRECTORY ${generated})
 paddle_ops_glob(sources platform framework)
@@ -82,28 +85,48 @@ target_precompile_headers(paddle_ops_operators PRIVATE ${PADDLE_OPS_STANDARD_HEA
 set_target_properties(paddle_ops_operators PROPERTIES UNITY_BUILD ${PADDLE_OPS_UNITY}
                       UNITY_BUILD_MODE GROUP)
 
+if(PADDLE_OPS_COMPACT AND PADDLE_OPS_LINUX)
+  # These read, write and rewrite programs. A precompiled header serves one level of optimisation.
+  paddle_ops_glob(sources framework/graph framework/io framework/training framework/transform
+                  operators/passes operators/saved)
+  foreach(name data_flow model_graph nearby_shapes shape_trace)
+    list(APPEND sources framework/api/${name}.cc)
+  endforeach()
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -Os SKIP_PRECOMPILE_HEADERS ON)
+  add_link_options(-fuse-ld=lld LINKER:--icf=all,-O2,--hash-style=gnu)
+endif()
+
 set(objects $<TARGET_OBJECTS:paddle_ops_compute> $<TARGET_OBJECTS:paddle_ops_framework>
     $<TARGET_OBJECTS:paddle_ops_operators>)
-add_library(paddle_ops SHARED ${objects})
 add_library(paddle_ops_static STATIC ${objects})
-# Modules are found beside the library.
-set_target_properties(paddle_ops PROPERTIES BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN
-                      VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-                      LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-target_link_options(paddle_ops PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+if(WIN32)
+  # The C++ API is static there, and cmake/windows_package.cmake makes the DLL of the C APIs.
+  add_library(paddle_ops STATIC ${objects})
+  set(PADDLE_OPS_SYSTEM_LIBRARIES synchronization)
+else()
+  add_library(paddle_ops SHARED ${objects})
+  set_target_properties(paddle_ops_static PROPERTIES OUTPUT_NAME paddle_ops)
+  set_target_properties(paddle_ops PROPERTIES VERSION ${PROJECT_VERSION}
+                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  set(PADDLE_OPS_SYSTEM_LIBRARIES ${CMAKE_DL_LIBS})
+endif()
+if(PADDLE_OPS_LINUX)
+  # Modules are found beside the library.
+  set_target_properties(paddle_ops PROPERTIES BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN
+                        LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  target_link_options(paddle_ops PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+endif()
 if(PADDLE_OPS_PRIVATE_PROTOBUF)
   # Its Abseil may be a shared library.
   set_target_properties(paddle_ops PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
-set_target_properties(paddle_ops_static PROPERTIES OUTPUT_NAME paddle_ops)
 foreach(library paddle_ops paddle_ops_static)
   add_library(PaddleOps::${library} ALIAS ${library})
   target_compile_features(${library} PUBLIC cxx_std_20)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PADDLE_OPS_INCLUDE_DIR}>
                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_link_libraries(${library} PUBLIC Threads::Threads PRIVATE ${PADDLE_OPS_PROTOBUF} hwy::hwy
-                        ${CMAKE_DL_LIBS})
+                        ${PADDLE_OPS_SYSTEM_LIBRARIES})
 endforeach()
 
 # Paddle Inference's API. It links the library privately, so that its hosts can stay on C++11.

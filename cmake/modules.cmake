@@ -22,7 +22,7 @@ configure_file(cmake/device_kernels.cc.in ${PADDLE_OPS_DEVICE_KERNELS} @ONLY)
 
 add_custom_target(modules)
 # The vendors' libraries are not instrumented, and a module has kernels for every kind of model.
-if(PADDLE_OPS_SANITIZE OR PADDLE_OPS_MODELS)
+if(PADDLE_OPS_SANITIZE OR PADDLE_OPS_MODELS OR NOT PADDLE_OPS_LINUX)
   return()
 endif()
 

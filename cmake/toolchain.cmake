@@ -17,10 +17,28 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-psabi
-                    -fno-math-errno -ffunction-sections -fdata-sections)
-if(PADDLE_OPS_WERROR)
-  add_compile_options(-Werror)
+# Folders of these names hold what only some systems compile.
+set(PADDLE_OPS_OTHER_SYSTEMS posix linux macos windows)
+if(WIN32)
+  list(REMOVE_ITEM PADDLE_OPS_OTHER_SYSTEMS windows)
+elseif(APPLE)
+  list(REMOVE_ITEM PADDLE_OPS_OTHER_SYSTEMS posix macos)
+else()
+  list(REMOVE_ITEM PADDLE_OPS_OTHER_SYSTEMS posix linux)
+  set(PADDLE_OPS_LINUX ON)
+endif()
+
+if(MSVC)
+  # Warning 5030 is for GCC's attributes.
+  add_compile_options(/utf-8 /bigobj /permissive- /Zc:__cplusplus /Zc:preprocessor /wd5030)
+else()
+  add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-psabi -fno-math-errno)
+  if(NOT WIN32)
+    add_compile_options(-ffunction-sections -fdata-sections)
+  endif()
+  if(PADDLE_OPS_WERROR)
+    add_compile_options(-Werror)
+  endif()
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 raises these from inside libstdc++'s strings and vectors and its own
@@ -28,7 +46,20 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds
                       -Wno-stringop-overflow -Wno-stringop-overread)
 endif()
-add_link_options(-Wl,--gc-sections)
+if(PADDLE_OPS_LINUX)
+  add_link_options(-Wl,--gc-sections)
+elseif(WIN32)
+  add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0A00 _CRT_SECURE_NO_WARNINGS)
+endif()
+if(MINGW)
+  add_compile_options(-Wa,-mbig-obj)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # It spills AVX registers as if Windows' stack were aligned for them (GCC bug 54412).
+    add_compile_options(-Wa,-muse-unaligned-vector-move)
+  endif()
+  # The compiler's runtimes would otherwise be three more DLLs.
+  add_link_options(-static)
+endif()
 
 if(PADDLE_OPS_SANITIZE)
   # Instrumented code takes longer to optimise than the tests take to run it. A fuzzer repays that.
@@ -51,11 +82,13 @@ if(PADDLE_OPS_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHE
       ${PADDLE_OPS_CCACHE})
 endif()
 
-# Sets `out` to the .cc files in and below the given folders of the project.
+# Sets `out` to the .cc files in and below the given folders of the project, for this system.
 function(paddle_ops_glob out)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
   list(TRANSFORM ARGN APPEND /*.cc)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+  list(JOIN PADDLE_OPS_OTHER_SYSTEMS "|" others)
+  list(FILTER files EXCLUDE REGEX "/(${others})/[^/]*$")
   set(${out} ${files} PARENT_SCOPE)
 endfunction()
 

@@ -1,9 +1,11 @@
 #include "paddle_ops/platform/allocator.h"
 
-#include <malloc.h>
+#ifdef PADDLE_OPS_SANITIZED
 #include <sanitizer/asan_interface.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(address, bytes)
+#define ASAN_UNPOISON_MEMORY_REGION(address, bytes)
+#endif
 
 #include <cstdint>
 #include <memory>
@@ -13,6 +15,7 @@
 #include "paddle_ops/platform/error.h"
 #include "paddle_ops/platform/memory_budget.h"
 #include "paddle_ops/platform/page_recycler.h"
+#include "paddle_ops/platform/pages.h"
 
 namespace paddle_ops {
 
@@ -52,7 +55,7 @@ bool ShouldMap([[maybe_unused]] size_t bytes) {
 void* AllocateHost(size_t bytes) {
   if (bytes > kMaxBytes) FailOutOfMemory(bytes);
   const size_t total = sizeof(Header) + bytes;
-  Header header{ShouldMap(total) ? AlignUp(total, getpagesize()) : 0};
+  Header header{ShouldMap(total) ? AlignUp(total, PageSize()) : 0};
   if (MemoryBudget* budget = MemoryBudget::Current()) {
     budget->Charge(total);
     header.budget = budget->shared_from_this();
@@ -95,11 +98,9 @@ void FreeHost(void* data, size_t bytes) {
   } else if (PageRecycler* recycler = PageRecycler::Current()) {
     recycler->Return(reinterpret_cast<std::byte*>(block), header.mapped_bytes);
   } else {
-    munmap(block, header.mapped_bytes);
+    UnmapPages(block, header.mapped_bytes);
   }
 }
-
-void TrimHostMemory() { malloc_trim(0); }
 
 void RequireMemory(int64_t count, size_t size) {
   const auto bytes =

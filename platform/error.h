@@ -62,15 +62,38 @@ template <class... Args>
   }
 }
 
+namespace internal {
+
+// These return whether the result does not fit.
+#if defined(__GNUC__) || defined(__clang__)
+inline bool AddOverflows(int64_t a, int64_t b, int64_t& sum) {
+  return __builtin_add_overflow(a, b, &sum);
+}
+inline bool MulOverflows(int64_t a, int64_t b, int64_t& product) {
+  return __builtin_mul_overflow(a, b, &product);
+}
+#else
+inline bool AddOverflows(int64_t a, int64_t b, int64_t& sum) {
+  sum = static_cast<int64_t>(static_cast<uint64_t>(a) + b);
+  return (b < 0) != (sum < a);
+}
+inline bool MulOverflows(int64_t a, int64_t b, int64_t& product) {
+  product = static_cast<int64_t>(static_cast<uint64_t>(a) * b);
+  return a == -1 ? b == INT64_MIN : a != 0 && product / a != b;
+}
+#endif
+
+}  // namespace internal
+
 // Arithmetic on sizes that come from a model. Overflow is an error.
 inline int64_t CheckedAdd(int64_t a, int64_t b) {
   int64_t sum = 0;
-  Require(!__builtin_add_overflow(a, b, &sum), "a size overflows 64 bits");
+  Require(!internal::AddOverflows(a, b, sum), "a size overflows 64 bits");
   return sum;
 }
 inline int64_t CheckedMul(int64_t a, int64_t b) {
   int64_t product = 0;
-  Require(!__builtin_mul_overflow(a, b, &product), "a size overflows 64 bits");
+  Require(!internal::MulOverflows(a, b, product), "a size overflows 64 bits");
   return product;
 }
 

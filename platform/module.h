@@ -17,6 +17,10 @@ const void* LoadModule(std::string_view name,
 // The same for any file whose function `entry` returns a ModuleEntry.
 const void* LoadSharedObject(const std::string& file, const char* entry);
 
+// A function of a library that the host has loaded, or null. It loads nothing,
+// and the result lasts while the host keeps the library. Thread-safe.
+void* FindInLoadedLibrary(const char* file, const char* function);
+
 }  // namespace paddle_ops
 
 #endif  // PADDLE_OPS_PLATFORM_MODULE_H_

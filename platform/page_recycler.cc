@@ -1,13 +1,12 @@
 #include "paddle_ops/platform/page_recycler.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <iterator>
 #include <utility>
 
 #include "paddle_ops/platform/allocator.h"
+#include "paddle_ops/platform/pages.h"
 
 namespace paddle_ops {
 
@@ -23,20 +22,12 @@ thread_local PageRecycler* current = nullptr;
 
 }  // namespace
 
-std::byte* MapPages(size_t bytes) {
-  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) return nullptr;
-  madvise(pages, bytes, MADV_HUGEPAGE);
-  return static_cast<std::byte*>(pages);
-}
-
 PageRecycler::PageRecycler() : outer_(std::exchange(current, this)) {}
 
 PageRecycler::~PageRecycler() {
   current = outer_;
-  for (const auto& [pages, bytes] : holes_) munmap(pages, bytes);
-  if (fresh_bytes_ > 0) munmap(fresh_, fresh_bytes_);
+  for (const auto& [pages, bytes] : holes_) UnmapPages(pages, bytes);
+  if (fresh_bytes_ > 0) UnmapPages(fresh_, fresh_bytes_);
 }
 
 PageRecycler* PageRecycler::Current() { return current; }
@@ -45,10 +36,10 @@ bool PageRecycler::Reserve(size_t bytes) {
   const size_t reserved = std::max(kLeastReserved, bytes) + kHugePage;
   std::byte* pages = MapPages(reserved);
   if (pages == nullptr) return false;
-  if (fresh_bytes_ > 0) munmap(fresh_, fresh_bytes_);
+  if (fresh_bytes_ > 0) UnmapPages(fresh_, fresh_bytes_);
   const auto address = reinterpret_cast<uintptr_t>(pages);
   const size_t skipped = AlignUp(address, kHugePage) - address;
-  if (skipped > 0) munmap(pages, skipped);
+  if (skipped > 0) UnmapPages(pages, skipped);
   fresh_ = pages + skipped;
   fresh_bytes_ = reserved - skipped;
   return true;
@@ -60,7 +51,7 @@ void PageRecycler::ReleaseLargeHoles(size_t bytes) {
       ++hole;
       continue;
     }
-    munmap(hole->first, hole->second);
+    UnmapPages(hole->first, hole->second);
     bytes -= std::min(bytes, hole->second);
     hole_bytes_ -= hole->second;
     hole = holes_.erase(hole);
@@ -101,7 +92,7 @@ std::byte* PageRecycler::Take(size_t bytes) {
 
 void PageRecycler::Return(std::byte* pages, size_t bytes) {
   if (hole_bytes_ > kMostKept) {
-    munmap(pages, bytes);
+    UnmapPages(pages, bytes);
     return;
   }
   hole_bytes_ += bytes;

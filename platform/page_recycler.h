@@ -21,8 +21,8 @@ class PageRecycler {
   // This thread's newest, or null.
   static PageRecycler* Current();
 
-  // `bytes` is whole pages. Returns null if the system has no more. munmap()
-  // can free the result at any time.
+  // `bytes` is whole pages. Returns null if the system has no more.
+  // UnmapPages() can free the result at any time.
   std::byte* Take(size_t bytes);
   // The pages are from any recycler, or from MapPages().
   void Return(std::byte* pages, size_t bytes);
@@ -39,9 +39,6 @@ class PageRecycler {
   std::map<std::byte*, size_t> holes_;
   size_t hole_bytes_ = 0;
 };
-
-// Fresh pages that prefer to be huge, for munmap() to free; or null.
-std::byte* MapPages(size_t bytes);
 
 }  // namespace paddle_ops
 

@@ -5,12 +5,18 @@
 #include <chrono>
 #include <thread>
 
+#ifdef _M_X64
+#include <emmintrin.h>
+#endif
+
 namespace paddle_ops {
 
 // Tells the core that this is a spin-wait.
 inline void CpuRelax() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
+#elif defined(_M_X64)
+  _mm_pause();
 #elif defined(__aarch64__)
   asm volatile("yield");
 #endif

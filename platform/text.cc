@@ -9,8 +9,9 @@ namespace {
 template <class T>
 void AppendShortest(std::string& text, T value) {
   std::array<char, 32> buffer{};
-  text.append(buffer.data(),
-              std::to_chars(buffer.begin(), buffer.end(), value).ptr);
+  text.append(
+      buffer.data(),
+      std::to_chars(buffer.data(), buffer.data() + buffer.size(), value).ptr);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Builds messages from strings, numbers, lists and any type with an
+// Builds messages from strings, numbers, paths, lists and any type with an
 // AppendText(std::string&, const T&) overload. Independent of the locale.
 
 #ifndef PADDLE_OPS_PLATFORM_TEXT_H_
@@ -33,6 +33,9 @@ void Append(std::string& text, const T& value) {
     AppendNumber(text, static_cast<uint64_t>(value));
   } else if constexpr (std::is_integral_v<T>) {
     AppendNumber(text, static_cast<int64_t>(value));
+  } else if constexpr (requires { value.u8string(); }) {
+    const auto path = value.u8string();
+    text.append(path.begin(), path.end());
   } else if constexpr (requires { value.begin(); }) {
     text += '[';
     const char* separator = "";

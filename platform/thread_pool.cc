@@ -1,7 +1,5 @@
 #include "paddle_ops/platform/thread_pool.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
@@ -13,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "paddle_ops/platform/cpu_quota.h"
+#include "paddle_ops/platform/cpus.h"
 #include "paddle_ops/platform/error.h"
 #include "paddle_ops/platform/fork.h"
 #include "paddle_ops/platform/memory_budget.h"
@@ -30,13 +28,8 @@ constexpr std::chrono::microseconds kSpinTime{500};
 }  // namespace
 
 int AvailableCpus() {
-  cpu_set_t mask;
-  int64_t cpus = sched_getaffinity(0, sizeof(mask), &mask) == 0
-                     ? CPU_COUNT(&mask)
-                     : static_cast<int>(std::thread::hardware_concurrency());
-  if (const int64_t quota = CpuQuota(); quota > 0) cpus = std::min(cpus, quota);
   return static_cast<int>(
-      std::clamp<int64_t>(cpus, 1, ThreadPool::kMaxThreads));
+      std::clamp<int64_t>(AllowedCpus(), 1, ThreadPool::kMaxThreads));
 }
 
 // A loop is "open" while workers may join it. The caller closes it when no task

@@ -1,5 +1,9 @@
+paddle_ops_glob(system_sources tests/support/posix tests/support/windows)
+set(memory_source ${system_sources})
+list(FILTER memory_source INCLUDE REGEX "/device_memory\\.cc$")
+list(REMOVE_ITEM system_sources ${memory_source})
 # Whole models run on these naive kernels, so they are optimised.
-add_library(test_kernels STATIC support/test_device.cc support/reference_kernels.cc
+add_library(test_kernels STATIC support/test_device.cc support/reference_kernels.cc ${memory_source}
             ${PADDLE_OPS_DEVICE_KERNELS})
 target_include_directories(test_kernels PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_kernels PRIVATE paddle_ops_internal GTest::gtest)
@@ -7,19 +11,22 @@ set_source_files_properties(support/test_device.cc support/reference_kernels.cc 
                             COMPILE_OPTIONS -O2)
 
 add_library(test_support STATIC support/support.cc support/command.cc support/gradients.cc
-            support/fusions.cc)
+            support/fusions.cc ${system_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC paddle_ops_internal GTest::gtest GTest::gmock)
 target_compile_definitions(test_support PUBLIC PADDLE_OPS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Test code is mostly assertions, which are slow to optimise and quick to run.
-target_compile_options(test_support PUBLIC -O0)
+target_compile_options(test_support PUBLIC $<IF:$<BOOL:${MSVC}>,/Od,-O0>)
+if(TARGET runner_system)
+  target_link_libraries(test_support PRIVATE runner_system)
+endif()
 target_precompile_headers(test_support PRIVATE ${PADDLE_OPS_STANDARD_HEADERS} <random> <thread>
                           <filesystem> <gtest/gtest.h> <gmock/gmock.h>)
 
 # The operators' cases and Paddle's exports, which the fuzzers also start from.
 add_library(test_cases STATIC operators/fixtures.cc operators/harness.cc operators/case_files.cc
             operators/gradient_cases.cc)
-add_library(fuzz_targets STATIC fuzz/base_programs.cc fuzz/program_mutator.cc fuzz/targets.cc)
+add_library(fuzz_targets STATIC EXCLUDE_FROM_ALL fuzz/base_programs.cc fuzz/program_mutator.cc fuzz/targets.cc)
 foreach(library test_cases fuzz_targets)
   target_link_libraries(${library} PRIVATE test_support)
   target_precompile_headers(${library} REUSE_FROM test_support)
@@ -45,13 +52,16 @@ function(paddle_ops_test name library)
   paddle_ops_glob(sources ${ARGN})
   list(FILTER sources INCLUDE REGEX "(_test|every_target)\\.cc$")
   add_executable(${name} ${sources} test_main.cc)
-  target_link_libraries(${name} PRIVATE fuzz_targets test_cases test_support test_kernels ${library})
+  target_link_libraries(${name} PRIVATE $<$<BOOL:${PADDLE_OPS_LINUX}>:fuzz_targets> test_cases
+                        test_support test_kernels ${library})
   target_precompile_headers(${name} REUSE_FROM test_support)
-  # The precompiled header was built with -fPIC, and executables default to -fPIE.
-  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF
-                        BUILD_RPATH $ORIGIN/../lib)
+  if(NOT WIN32)
+    # The precompiled header was built with -fPIC, and executables default to -fPIE.
+    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF
+                          BUILD_RPATH $ORIGIN/../lib)
+    target_compile_options(${name} PRIVATE -fPIC)
+  endif()
   add_dependencies(${name} modules)
-  target_compile_options(${name} PRIVATE -fPIC)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   add_dependencies(tests ${name})
 endfunction()
@@ -61,13 +71,19 @@ if(NOT PADDLE_OPS_BUILD_TOOLS)
   return()
 endif()
 paddle_ops_test(concurrency_test "paddle_infer;paddle_ops" tests/platform tests/concurrency)
-paddle_ops_test(framework_test paddle_ops_static tests/framework tests/fusions tests/io)
-paddle_ops_test(mutation_test paddle_ops_static tests/fuzz)
 paddle_ops_test(models_test paddle_ops tests/models)
 # Under the sanitizers it outlasts all the others together, so it starts first.
 set_tests_properties(models_test PROPERTIES COST 1000)
 paddle_ops_test(operators_test paddle_ops tests/operators)
 add_dependencies(operators_test paddle-ops)
+paddle_ops_test(system_test paddle_ops_static tests/system)
+add_dependencies(system_test paddle-ops)
+# The other tests use Linux's links, signals, permissions and /proc.
+if(NOT PADDLE_OPS_LINUX)
+  return()
+endif()
+paddle_ops_test(framework_test paddle_ops_static tests/framework tests/fusions tests/io)
+paddle_ops_test(mutation_test paddle_ops_static tests/fuzz)
 paddle_ops_test(runner_test paddle_ops tests/runner)
 add_dependencies(runner_test paddle-ops predict build_program pipeline gap_op)
 paddle_ops_test(training_test paddle_ops tests/training)

@@ -1,11 +1,16 @@
+paddle_ops_glob(sources tools/runner)
+set(system_sources ${sources})
+list(FILTER system_sources INCLUDE REGEX "/system\\.cc$")
+add_library(runner_system STATIC ${system_sources})
+target_include_directories(runner_system PRIVATE ${PROJECT_SOURCE_DIR} ${PADDLE_OPS_INCLUDE_DIR})
+
 # Both programs take the same flags.
 add_library(runner_base OBJECT runner/flags.cc runner/program.cc)
 target_include_directories(runner_base PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(runner_base PUBLIC paddle_ops ${PADDLE_OPS_GLOG} gflags
+target_link_libraries(runner_base PUBLIC runner_system paddle_ops ${PADDLE_OPS_GLOG} gflags
                       nlohmann_json::nlohmann_json)
 
-paddle_ops_glob(sources tools/runner)
-list(FILTER sources EXCLUDE REGEX "/(flags|program)\\.cc$")
+list(FILTER sources EXCLUDE REGEX "/(flags|program|system)\\.cc$")
 add_executable(paddle-ops ${sources})
 target_link_libraries(paddle-ops PRIVATE runner_base)
 
@@ -20,7 +25,7 @@ endif()
 
 add_custom_target(product DEPENDS paddle-ops paddle_ops_static paddle_infer modules)
 
-if(PADDLE_OPS_BUILD_TESTS)
+if(PADDLE_OPS_BUILD_TESTS AND PADDLE_OPS_LINUX)
   add_executable(runtime_benchmark bench/runtime_benchmark.cc)
   target_link_libraries(runtime_benchmark PRIVATE paddle_ops benchmark::benchmark_main)
   add_executable(model_worker bench/model_worker.cc)

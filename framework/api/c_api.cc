@@ -20,6 +20,7 @@
 #include "paddle_ops/framework/io/model_io.h"
 #include "paddle_ops/framework/op/plugin.h"
 #include "paddle_ops/platform/fork.h"
+#include "paddle_ops/platform/path.h"
 
 struct PaddleOpsPredictor {
   paddle_ops::Predictor predictor;
@@ -100,14 +101,15 @@ void SetInput(PaddleOpsPredictor* handle, const char* name, Tensor tensor) {
 const char* PaddleOpsVersion() { return Version().data(); }
 
 PaddleOpsStatus PaddleOpsLoadPlugin(const char* path) {
-  return Guard([&] { LoadPlugin(NotNull(path)); });
+  return Guard([&] { LoadPlugin(PathOf(NotNull(path))); });
 }
 
 PaddleOpsStatus PaddleOpsLoad(const char* model,
                               const PaddleOpsOptions* options,
                               PaddleOpsPredictor** predictor) {
   return Guard([&] {
-    HandOver(Predictor::Load(NotNull(model), OrDefault(options)), predictor);
+    HandOver(Predictor::Load(PathOf(NotNull(model)), OrDefault(options)),
+             predictor);
   });
 }
 
@@ -230,7 +232,7 @@ PaddleOpsStatus PaddleOpsGetProfileTable(PaddleOpsPredictor* predictor,
 PaddleOpsStatus PaddleOpsSaveTrace(PaddleOpsPredictor* predictor,
                                    const char* path) {
   return GuardInTurn(predictor, [&] {
-    SaveChromeTrace(ProfilerOf(predictor), NotNull(path));
+    SaveChromeTrace(ProfilerOf(predictor), PathOf(NotNull(path)));
   });
 }
 

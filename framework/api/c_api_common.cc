@@ -3,18 +3,22 @@
 #include <exception>
 #include <new>
 
+#include "paddle_ops/platform/per_thread.h"
+
 namespace paddle_ops {
 namespace {
 
 // Keeping the exception keeps its text, and needs no memory.
-thread_local std::exception_ptr last_error;
+struct LastFailure {
+  std::exception_ptr exception;
+};
 thread_local const char* last_message = "";
 
 }  // namespace
 
 PaddleOpsStatus Guard(FunctionRef<void()> call) {
   const auto keep = [](const std::exception& error, ErrorCode code) {
-    last_error = std::current_exception();
+    PerThread<LastFailure>().exception = std::current_exception();
     last_message = error.what();
     return static_cast<PaddleOpsStatus>(code);
   };

@@ -2,6 +2,7 @@
 #include <string>
 
 #include "paddle_ops/framework/api/c_api_common.h"
+#include "paddle_ops/platform/path.h"
 #include "paddle_ops/platform/thread_pool.h"
 
 using paddle_ops::Guard;
@@ -52,8 +53,9 @@ PaddleOpsStatus PaddleOpsSetMemoryLimit(PaddleOpsOptions* options,
 
 PaddleOpsStatus PaddleOpsSetFileFolder(PaddleOpsOptions* options,
                                        const char* folder) {
-  return Guard(
-      [&] { NotNull(options)->options.file_folder = NotNull(folder); });
+  return Guard([&] {
+    NotNull(options)->options.file_folder = paddle_ops::PathOf(NotNull(folder));
+  });
 }
 
 PaddleOpsStatus PaddleOpsAddFetch(PaddleOpsOptions* options, const char* name) {
@@ -83,8 +85,9 @@ PaddleOpsStatus PaddleOpsSetSeed(PaddleOpsOptions* options, uint64_t seed) {
 
 PaddleOpsStatus PaddleOpsSetDumpPasses(PaddleOpsOptions* options,
                                        const char* folder) {
-  return Guard(
-      [&] { NotNull(options)->options.dump_passes = NotNull(folder); });
+  return Guard([&] {
+    NotNull(options)->options.dump_passes = paddle_ops::PathOf(NotNull(folder));
+  });
 }
 
 PaddleOpsStatus PaddleOpsSetLogger(PaddleOpsOptions* options, int32_t verbosity,

@@ -211,8 +211,8 @@ void Trainer::Resume(const std::filesystem::path& path,
     const int64_t count =
         *stored.find(kSteps)->second.Get<Tensor>().data<int64_t>();
     if (count < 0 || count > Shape::kMaxElements)
-      Fail(ErrorCode::kBadFile, "'", path.string(),
-           "' is damaged: it is at step ", count);
+      Fail(ErrorCode::kBadFile, "'", path, "' is damaged: it is at step ",
+           count);
     state_->Restore(stored);
     if (migrates) state_->set_steps(migration.steps(count));
   }

@@ -36,7 +36,7 @@ int64_t Shape::NumElements() const {
   for (const int64_t dim : *this) {
     Require(dim >= 0, "shape ", *this, " has a negative extent");
     empty |= dim == 0;
-    if (dim != 0 && (__builtin_mul_overflow(product, dim, &product) ||
+    if (dim != 0 && (internal::MulOverflows(product, dim, product) ||
                      product > kMaxElements)) {
       Fail(ErrorCode::kResourceExhausted, "shape ", *this,
            " is past the limit of 2^48 elements");

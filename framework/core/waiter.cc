@@ -1,15 +1,11 @@
 #include "paddle_ops/framework/core/waiter.h"
 
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <ctime>
 #include <optional>
 
+#include "paddle_ops/platform/futex.h"
 #include "paddle_ops/platform/spin.h"
 #include "paddle_ops/platform/thread_pool.h"
 
@@ -25,7 +21,7 @@ void Waiter::Wake() {
   phase_.store(kDone);
   // The waiter may be gone by now, which a futex, unlike a condition variable,
   // tolerates.
-  syscall(SYS_futex, address, FUTEX_WAKE_PRIVATE, 1);
+  FutexWake(address);
 }
 
 bool Waiter::Spin() const {
@@ -48,11 +44,7 @@ bool Waiter::Park(std::atomic<int64_t>* parked) {
 }
 
 bool Waiter::Sleep(std::optional<std::chrono::nanoseconds> limit) {
-  constexpr int64_t kSecond = 1'000'000'000;
-  timespec timeout{};
-  if (limit) timeout = {limit->count() / kSecond, limit->count() % kSecond};
-  syscall(SYS_futex, &phase_, FUTEX_WAIT_PRIVATE, kParked,
-          limit ? &timeout : nullptr);
+  FutexWait(phase_, kParked, limit);
   return phase_.load() == kDone;
 }
 

@@ -1,13 +1,12 @@
 #include "paddle_ops/framework/graph/pass_manager.h"
 
-#include <fnmatch.h>
-
 #include <string>
 #include <system_error>
 #include <utility>
 #include <vector>
 
 #include "paddle_ops/framework/io/file.h"
+#include "paddle_ops/platform/wildcard.h"
 
 namespace paddle_ops {
 namespace {
@@ -53,11 +52,11 @@ void PrepareFolder(const std::filesystem::path& folder) {
   const std::string pattern = StrCat("[0-9][0-9]_*", kExtension);
   for (std::filesystem::directory_iterator entry(folder, error), end;
        !error && entry != end; entry.increment(error)) {
-    if (fnmatch(pattern.c_str(), entry->path().filename().c_str(), 0) == 0)
+    if (MatchesWildcard(pattern, StrCat(entry->path().filename())))
       std::filesystem::remove(entry->path(), error);
   }
   if (error)
-    Fail(ErrorCode::kUnavailable, "cannot write in '", folder.string(),
+    Fail(ErrorCode::kUnavailable, "cannot write in '", folder,
          "': ", error.message());
 }
 

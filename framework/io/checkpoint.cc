@@ -26,11 +26,9 @@ std::string ReadText(FileReader& file) {
 
 std::string ReadIdentity(FileReader& file) {
   if (file.ReadBytes(kMagic.size()) != kMagic)
-    Fail(ErrorCode::kBadFile, "'", file.path().string(),
-         "' is not a checkpoint");
+    Fail(ErrorCode::kBadFile, "'", file.path(), "' is not a checkpoint");
   if (file.Read<uint32_t>() != kVersion)
-    Fail(ErrorCode::kBadFile, "'", file.path().string(),
-         "' is from a later release");
+    Fail(ErrorCode::kBadFile, "'", file.path(), "' is from a later release");
   return ReadText(file);
 }
 
@@ -58,7 +56,7 @@ ParameterMap ReadCheckpoint(const std::filesystem::path& path,
                             const ParameterMap& like) {
   FileReader file(path);
   const auto refuse = [&](const auto&... cause) {
-    Fail(ErrorCode::kBadFile, "'", path.string(), "' ", cause...);
+    Fail(ErrorCode::kBadFile, "'", path, "' ", cause...);
   };
   if (const std::string stored = ReadIdentity(file); stored != identity)
     refuse("is from other training: it has (", stored, "), and this is (",

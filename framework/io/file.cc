@@ -1,11 +1,5 @@
 #include "paddle_ops/framework/io/file.h"
 
-#include <fcntl.h>
-#include <linux/limits.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstdint>
@@ -16,31 +10,12 @@
 #include <system_error>
 #include <utility>
 
+#include "paddle_ops/platform/files.h"
+
 namespace paddle_ops {
 namespace {
 
 std::string LastError() { return std::generic_category().message(errno); }
-
-// Where the group cannot be kept, its rights are not handed to another.
-bool CopyPermissions(const std::filesystem::path& from, const struct stat& old,
-                     int to) {
-  constexpr const char* kAccessList = "system.posix_acl_access";
-  const bool has_group = fchown(to, old.st_uid, old.st_gid) == 0 ||
-                         fchown(to, static_cast<uid_t>(-1), old.st_gid) == 0;
-  std::string list(XATTR_SIZE_MAX, '\0');
-  const ssize_t size =
-      getxattr(from.c_str(), kAccessList, list.data(), list.size());
-  // The new file may have inherited a list from its folder.
-  fremovexattr(to, kAccessList);
-  const bool has_list =
-      size <= 0 || fsetxattr(to, kAccessList, list.data(), size, 0) == 0;
-  const mode_t mode = old.st_mode & (has_group && has_list ? 0777 : 0707);
-  // A file system without modes, such as FAT, refuses to change them.
-  return fchmod(to, mode) == 0 || errno == EPERM || errno == ENOTSUP;
-}
-
-// Some file systems cannot sync, and say so with EINVAL.
-bool Sync(int descriptor) { return fsync(descriptor) == 0 || errno == EINVAL; }
 
 }  // namespace
 
@@ -51,17 +26,16 @@ FileReader::FileReader(const std::filesystem::path& path) : path_(path) {
     Fail(error == std::errc::no_such_file_or_directory
              ? ErrorCode::kNotFound
              : ErrorCode::kUnavailable,
-         "cannot read '", path.string(), "': ", error.message());
+         "cannot read '", path, "': ", error.message());
   }
   stream_.open(path, std::ios::binary);
   if (!stream_)
-    Fail(ErrorCode::kUnavailable, "cannot read '", path.string(),
-         "': ", LastError());
+    Fail(ErrorCode::kUnavailable, "cannot read '", path, "': ", LastError());
 }
 
 void FileReader::RequireRemaining(uint64_t count, uint64_t size) const {
   if (count > remaining_ / size)
-    Fail(ErrorCode::kBadFile, "'", path_.string(),
+    Fail(ErrorCode::kBadFile, "'", path_,
          "' ends too early: it is cut or damaged");
 }
 
@@ -72,8 +46,7 @@ void FileReader::Read(void* to, uint64_t bytes) {
                    contents_.size() - remaining_);
   } else if (!stream_.read(static_cast<char*>(to),
                            static_cast<std::streamsize>(bytes))) {
-    Fail(ErrorCode::kUnavailable, "cannot read '", path_.string(),
-         "': ", LastError());
+    Fail(ErrorCode::kUnavailable, "cannot read '", path_, "': ", LastError());
   }
   remaining_ -= bytes;
 }
@@ -87,38 +60,27 @@ std::string FileReader::ReadBytes(uint64_t bytes) {
 
 AtomicFileWriter::AtomicFileWriter(std::filesystem::path path)
     : path_(std::move(path)) {
-  struct stat old {};
-  const bool exists = stat(path_.c_str(), &old) == 0;
   // Renaming would replace a device or a pipe, such as /dev/stdout.
-  if (exists && !S_ISREG(old.st_mode)) {
-    stream_ = std::fopen(path_.c_str(), "we");
-    if (stream_ == nullptr) FailToWrite();
-    return;
+  if (IsSpecialFile(path_)) {
+    stream_ = OpenSpecialFile(path_);
+  } else {
+    std::random_device random;
+    temporary_ = FolderOf(path_) /
+                 StrCat(".paddle-ops-", random(), "-", random(), ".tmp");
+    stream_ = CreateReplacement(temporary_, path_);
   }
-  std::random_device random;
-  temporary_ =
-      FolderOf(path_) / StrCat(".paddle-ops-", random(), "-", random(), ".tmp");
-  const int file =
-      open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-           exists ? 0600 : 0666);
-  if (file < 0) FailToWrite();
-  if (!exists || CopyPermissions(path_, old, file)) stream_ = fdopen(file, "w");
-  if (stream_ != nullptr) return;
-  const int cause = errno;
-  close(file);
-  unlink(temporary_.c_str());
-  errno = cause;
-  FailToWrite();
+  if (stream_ == nullptr) FailToWrite();
 }
 
 AtomicFileWriter::~AtomicFileWriter() {
   if (stream_ != nullptr) std::fclose(stream_);
-  if (!temporary_.empty()) unlink(temporary_.c_str());
+  std::error_code ignored;
+  if (!temporary_.empty()) std::filesystem::remove(temporary_, ignored);
 }
 
 void AtomicFileWriter::FailToWrite() const {
   const std::string cause = LastError();
-  Fail(ErrorCode::kUnavailable, "cannot write '", path_.string(), "': ", cause);
+  Fail(ErrorCode::kUnavailable, "cannot write '", path_, "': ", cause);
 }
 
 void AtomicFileWriter::Write(const void* from, size_t bytes) {
@@ -128,7 +90,7 @@ void AtomicFileWriter::Write(const void* from, size_t bytes) {
 void AtomicFileWriter::Close() {
   if (stream_ == nullptr) return;
   if (std::fflush(stream_) != 0 ||
-      (!temporary_.empty() && !Sync(fileno(stream_))) ||
+      (!temporary_.empty() && !SyncFile(stream_)) ||
       std::fclose(std::exchange(stream_, nullptr)) != 0)
     FailToWrite();
 }
@@ -146,15 +108,8 @@ bool AtomicFileWriter::ChangesNothing() {
 void AtomicFileWriter::Commit() {
   Close();
   if (temporary_.empty()) return;
-  if (std::rename(temporary_.c_str(), path_.c_str()) != 0) FailToWrite();
+  if (!RenameDurably(temporary_, path_)) FailToWrite();
   temporary_.clear();
-  // A folder that may be written but not read cannot be opened to sync it.
-  const int folder =
-      open(FolderOf(path_).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (folder < 0) return;
-  const bool synced = Sync(folder);
-  close(folder);
-  if (!synced) FailToWrite();
 }
 
 std::filesystem::path FolderOf(const std::filesystem::path& file) {
@@ -174,7 +129,7 @@ std::string ReadPrefix(const std::filesystem::path& path, uint64_t limit) {
 
 void RejectLookalike(const std::filesystem::path& path) {
   const std::string head = ReadPrefix(path, 512);
-  const std::string extension = path.extension().string();
+  const std::filesystem::path extension = path.extension();
   const char* what = nullptr;
   if (head.empty()) {
     what = "empty; download it again";
@@ -207,8 +162,7 @@ void RejectLookalike(const std::filesystem::path& path) {
         "a Python pickle, which is never opened: a Paddle 0.11 model or a "
         "training checkpoint; export it again with Paddle 0.12 or later";
   }
-  if (what != nullptr)
-    Fail(ErrorCode::kBadFile, "'", path.string(), "' is ", what);
+  if (what != nullptr) Fail(ErrorCode::kBadFile, "'", path, "' is ", what);
 }
 
 }  // namespace paddle_ops

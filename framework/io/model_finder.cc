@@ -13,6 +13,8 @@
 #include "paddle_ops/framework/io/file.h"
 #include "paddle_ops/framework/io/model_io.h"
 #include "paddle_ops/framework/io/parameters.h"
+#include "paddle_ops/platform/files.h"
+#include "paddle_ops/platform/path.h"
 
 namespace paddle_ops {
 namespace {
@@ -34,12 +36,12 @@ std::vector<Path> ListFiles(const Path& folder) {
   for (std::filesystem::directory_iterator entry(folder, error), end;
        !error && entry != end; entry.increment(error)) {
     // Hidden files include the "._" ones that macOS adds to archives.
-    if (!entry->path().filename().string().starts_with('.') &&
+    if (!StrCat(entry->path().filename()).starts_with('.') &&
         IsFile(entry->path()))
       files.push_back(entry->path());
   }
   if (error)
-    Fail(ErrorCode::kUnavailable, "cannot list '", folder.string(),
+    Fail(ErrorCode::kUnavailable, "cannot list '", folder,
          "': ", error.message());
   std::sort(files.begin(), files.end());
   return files;
@@ -72,7 +74,7 @@ std::optional<Path> ProgramWithPrefix(const Path& prefix) {
 
 std::string ListNames(const std::vector<Path>& files) {
   Strings names;
-  for (const Path& file : files) names.push_back(file.filename().string());
+  for (const Path& file : files) names.push_back(StrCat(file.filename()));
   return StrJoin(names);
 }
 
@@ -97,7 +99,7 @@ Path ProgramInFolder(const Path& folder) {
     std::erase_if(programs,
                   [](const Path& file) { return file.stem() == "_optimized"; });
   if (programs.size() == 1) return programs[0];
-  Require(programs.empty(), "'", folder.string(),
+  Require(programs.empty(), "'", folder,
           "' holds several models; name one of: ", ListNames(programs));
   for (const Path& file : ListFiles(folder)) {
     for (const char* extension :
@@ -105,7 +107,7 @@ Path ProgramInFolder(const Path& folder) {
       if (file.extension() == extension) RejectLookalike(file);
     }
   }
-  Fail(ErrorCode::kNotFound, "'", folder.string(),
+  Fail(ErrorCode::kNotFound, "'", folder,
        "' holds no program: no .pdmodel, .json, .pbtxt or __model__ file");
 }
 
@@ -115,7 +117,7 @@ std::vector<Path> BlobFolders(Path folder) {
   for (; folder.has_relative_path(); folder = folder.parent_path()) {
     const Path repository = folder.parent_path();
     if (folder.filename() == "snapshots" &&
-        repository.filename().string().find("--") != std::string::npos)
+        StrCat(repository.filename()).find("--") != std::string::npos)
       return {repository / "blobs", repository.parent_path() / "blobs"};
   }
   return {};
@@ -132,19 +134,18 @@ std::vector<Path> ListPrograms(const Path& folder) {
 void RequireWithinModel(const Path& file, const Path& folder,
                         const Path& program_file) {
   std::error_code error;
-  const Path real = std::filesystem::canonical(file, error);
+  const Path real = RealPath(file, error);
   // Reading it gives the better message.
   if (error) return;
-  const Path real_folder = std::filesystem::canonical(folder, error);
+  const Path real_folder = RealPath(folder, error);
   std::vector<Path> allowed = BlobFolders(real_folder);
   if (!error) allowed.push_back(real_folder);
   // Links to all of a model's files lead to the folder where it really is.
-  if (real.parent_path() ==
-          std::filesystem::canonical(program_file, error).parent_path() ||
+  if (real.parent_path() == RealPath(program_file, error).parent_path() ||
       std::any_of(allowed.begin(), allowed.end(),
                   [&](const Path& place) { return IsWithin(real, place); }))
     return;
-  Fail(ErrorCode::kBadFile, "'", file.string(),
+  Fail(ErrorCode::kBadFile, "'", file,
        "' is a link that leads outside the model's folder; copy the file "
        "there, or name it as the parameter file");
 }
@@ -166,7 +167,7 @@ Path FindProgramFile(const Path& model) {
   if (const Path checkpoint = Path(model) += ".pdparams"; IsFile(checkpoint))
     RejectLookalike(checkpoint);
   Fail(ErrorCode::kNotFound, "there is no file, folder or model prefix '",
-       model.string(), "'");
+       model, "'");
 }
 
 std::optional<Path> FindParameters(const Path& model, const Path& program_file,
@@ -184,11 +185,11 @@ std::optional<Path> FindParameters(const Path& model, const Path& program_file,
       candidates.push_back(file);
   }
   const auto has_own_file = [&](const VarDesc& var) {
-    return IsFile(folder / var.name);
+    return IsFile(folder / PathOf(var.name));
   };
   if (std::any_of(declared.begin(), declared.end(), has_own_file))
     return folder;
-  Require(candidates.size() <= 1, "'", folder.string(),
+  Require(candidates.size() <= 1, "'", folder,
           "' holds several parameter files; choose one of: ",
           ListNames(candidates));
   if (!candidates.empty()) return candidates[0];

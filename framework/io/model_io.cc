@@ -24,6 +24,7 @@
 #include "paddle_ops/platform/fork.h"
 #include "paddle_ops/platform/marked_text.h"
 #include "paddle_ops/platform/page_recycler.h"
+#include "paddle_ops/platform/path.h"
 
 namespace paddle_ops {
 namespace {
@@ -112,9 +113,9 @@ std::vector<Path> ParameterFiles(const Path& source,
 Strings AbsolutePaths(const Path& program,
                       const std::vector<Path>& parameters) {
   std::error_code error;
-  Strings paths = {std::filesystem::absolute(program, error)};
+  Strings paths = {StrCat(std::filesystem::absolute(program, error))};
   for (const Path& file : parameters)
-    paths.push_back(std::filesystem::absolute(file, error));
+    paths.push_back(StrCat(std::filesystem::absolute(file, error)));
   return paths;
 }
 
@@ -126,7 +127,7 @@ bool IsSameFile(const Path& a, const Path& b) {
 // Whether the source's program would find `file` before its own parameters.
 bool HidesParameters(const Model& model, const Path& file) {
   if (model.sources.size() < 2) return false;
-  const Path found = Path(model.sources[0]).replace_extension(".pdiparams");
+  const Path found = PathOf(model.sources[0]).replace_extension(".pdiparams");
   std::error_code error;
   return file.filename() == found.filename() &&
          IsSameFile(FolderOf(file), FolderOf(found)) &&
@@ -137,17 +138,17 @@ void RequireReplaceable(const Model& model, const Path& file,
                         const SaveOptions& options) {
   Require(std::none_of(model.sources.begin(), model.sources.end(),
                        [&](const std::string& source) {
-                         return IsSameFile(source, file);
+                         return IsSameFile(PathOf(source), file);
                        }),
-          "'", file.string(),
+          "'", file,
           "' is a file that the model was loaded from, which is never "
           "overwritten; choose another name or folder");
-  Require(!HidesParameters(model, file), "'", file.string(),
+  Require(!HidesParameters(model, file), "'", file,
           "' would hide the parameters that the model was loaded from; choose "
           "another name or folder");
   std::error_code error;
   Require(options.replace || !std::filesystem::is_regular_file(file, error),
-          "'", file.string(), "' exists; --force replaces it");
+          "'", file, "' exists; --force replaces it");
 }
 
 }  // namespace
@@ -163,7 +164,7 @@ ProgramFile LoadProgram(const std::filesystem::path& model) {
     result.path = path;
     return result;
   } catch (const Error& error) {
-    Fail(error.code(), "cannot load '", path.string(), "': ", error.what());
+    Fail(error.code(), "cannot load '", path, "': ", error.what());
   }
 }
 
@@ -176,9 +177,8 @@ Model LoadModel(const std::filesystem::path& model,
   if (!source) {
     if (WritesAll(file.program, declared))
       return {std::move(file.program), {}, AbsolutePaths(file.path, {})};
-    Fail(ErrorCode::kNotFound, "'", file.path.string(), "' has ",
-         declared.size(), " parameters, but there is no '",
-         file.path.stem().string(),
+    Fail(ErrorCode::kNotFound, "'", file.path, "' has ", declared.size(),
+         " parameters, but there is no '", file.path.stem(),
          ".pdiparams' or other parameter file beside it");
   }
   const std::vector<Path> files = ParameterFiles(*source, declared);
@@ -234,7 +234,7 @@ Model ParseModel(std::string program, std::string_view parameters) {
 
 std::vector<Path> SaveModel(const Model& model, const Path& program_file,
                             const SaveOptions& options) {
-  Require(program_file.extension() != ".pdiparams", "'", program_file.string(),
+  Require(program_file.extension() != ".pdiparams", "'", program_file,
           "' cannot be the program's file");
   // The program comes last, so that it never appears without its parameters.
   std::list<AtomicFileWriter> files;

@@ -120,8 +120,7 @@ Tensor LoadNpy(const std::filesystem::path& path) {
     return ReadNpyArray(file);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kInvalidArgument) throw;
-    Fail(ErrorCode::kBadFile, "cannot load '", path.string(),
-         "': ", error.what());
+    Fail(ErrorCode::kBadFile, "cannot load '", path, "': ", error.what());
   }
 }
 

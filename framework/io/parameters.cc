@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "paddle_ops/platform/path.h"
 #include "paddle_ops_framework.pb.h"
 
 namespace paddle_ops {
@@ -17,7 +18,7 @@ static_assert(std::endian::native == std::endian::little);
 
 void ReadVersion(FileReader& file) {
   if (file.Read<uint32_t>() != 0)
-    Fail(ErrorCode::kBadFile, "'", file.path().string(),
+    Fail(ErrorCode::kBadFile, "'", file.path(),
          "' is damaged or is not a parameter file");
 }
 
@@ -55,13 +56,13 @@ Tensor ReadBody(FileReader& file, const VarDesc& var) {
   proto::VarType::TensorDesc desc;
   if (!desc.ParseFromString(file.ReadBytes(file.Read<uint32_t>())) ||
       !desc.has_data_type()) {
-    Fail(ErrorCode::kBadFile, "'", file.path().string(),
+    Fail(ErrorCode::kBadFile, "'", file.path(),
          "' has a damaged tensor header");
   }
   const TensorMeta meta(DTypeFromNumber(desc.data_type()),
                         Shape(Ints(desc.dims().begin(), desc.dims().end())));
   if (!MatchesDeclaration(meta, var)) {
-    Fail(ErrorCode::kBadFile, "'", file.path().string(), "' holds ", meta,
+    Fail(ErrorCode::kBadFile, "'", file.path(), "' holds ", meta,
          " where the program declares ", var.dtype, var.dims.value_or(Ints()),
          "; it may belong to another model");
   }
@@ -80,7 +81,7 @@ Tensor ReadBody(FileReader& file, const VarDesc& var) {
 Variable ReadRecord(FileReader& file, const VarDesc& var) {
   try {
     if (file.remaining() == 0) {
-      Fail(ErrorCode::kBadFile, "'", file.path().string(),
+      Fail(ErrorCode::kBadFile, "'", file.path(),
            "' ends before it: the file is cut, or belongs to another model");
     }
     ReadVersion(file);
@@ -106,8 +107,7 @@ Variable ReadRecord(FileReader& file, const VarDesc& var) {
 
 void RequireEnd(const FileReader& file) {
   if (file.remaining() > 0) {
-    Fail(ErrorCode::kBadFile, "'", file.path().string(), "' has ",
-         file.remaining(),
+    Fail(ErrorCode::kBadFile, "'", file.path(), "' has ", file.remaining(),
          " bytes after the last parameter; it may belong to another model");
   }
 }
@@ -152,8 +152,8 @@ ParameterMap ReadSeparateParameters(const std::filesystem::path& folder,
 
 std::filesystem::path ParameterPath(const std::filesystem::path& folder,
                                     const std::string& name) {
-  const std::filesystem::path relative(name);
-  if (relative.is_absolute() ||
+  const std::filesystem::path relative = PathOf(name);
+  if (relative.has_root_path() ||
       std::count(relative.begin(), relative.end(), "..") > 0 ||
       name.find('\0') != std::string::npos) {
     Fail(ErrorCode::kBadFile, "parameter '", name,

@@ -1,8 +1,5 @@
 #include "paddle_ops/framework/io/protobuf_program.h"
 
-#include <google/protobuf/io/tokenizer.h>
-#include <google/protobuf/text_format.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -14,6 +11,7 @@
 #include "paddle_ops/framework/io/attribute_types.h"
 #include "paddle_ops/framework/io/complex_values.h"
 #include "paddle_ops/framework/io/paddle_signatures.h"
+#include "paddle_ops/framework/io/protobuf_text.h"
 #include "paddle_ops_framework.pb.h"
 
 namespace paddle_ops {
@@ -324,19 +322,6 @@ proto::ProgramDesc ToProto(const Program& program) {
   return desc;
 }
 
-struct FirstError : google::protobuf::io::ErrorCollector {
-#if GOOGLE_PROTOBUF_VERSION >= 4022000
-  void RecordError(int line, int column, absl::string_view what) override {
-#else
-  void AddError(int line, int column, const std::string& what) override {
-#endif
-    if (message.empty())
-      message = StrCat("line ", line + 1, ", column ", column + 1, ": ",
-                       std::string(what));
-  }
-  std::string message;
-};
-
 }  // namespace
 
 Program ParseBinaryProgram(std::string_view bytes) {
@@ -346,17 +331,8 @@ Program ParseBinaryProgram(std::string_view bytes) {
 }
 
 Program ParseTextProgram(std::string text) {
-  // Protobuf ends a comment only at a line feed.
-  for (size_t at = text.find('\r'); at != std::string::npos;
-       at = text.find('\r', at + 1)) {
-    if (text[at + 1] != '\n') text[at] = '\n';
-  }
-  FirstError error;
-  google::protobuf::TextFormat::Parser parser;
-  parser.RecordErrorsTo(&error);
   proto::ProgramDesc desc;
-  if (!parser.ParseFromString(text, &desc))
-    Fail(ErrorCode::kBadFile, error.message);
+  ParseInto(ProgramTextToBinary(std::move(text)), desc);
   return ProgramFromProto(desc);
 }
 
@@ -365,11 +341,7 @@ std::string SerializeBinaryProgram(const Program& program) {
 }
 
 std::string SerializeTextProgram(const Program& program) {
-  google::protobuf::TextFormat::Printer printer;
-  printer.SetUseShortRepeatedPrimitives(true);
-  std::string text;
-  printer.PrintToString(ToProto(program), &text);
-  return text;
+  return ProgramBinaryToText(SerializeBinaryProgram(program));
 }
 
 }  // namespace paddle_ops

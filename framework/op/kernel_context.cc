@@ -4,6 +4,7 @@
 #include <random>
 
 #include "paddle_ops/framework/op/kernel_resources.h"
+#include "paddle_ops/platform/per_thread.h"
 
 namespace paddle_ops {
 
@@ -17,8 +18,8 @@ uint64_t KernelResources::NextSeed() {
 uint64_t KernelContext::DrawSeed() const {
   if (resources_.seed != 0) return resources_.NextSeed();
   // An engine that lasted would give the same numbers in every forked child.
-  thread_local std::random_device entropy;
-  return std::uniform_int_distribution<uint64_t>()(entropy);
+  return std::uniform_int_distribution<uint64_t>()(
+      PerThread<std::random_device>());
 }
 
 Device& KernelContext::device() const { return *resources_.device; }

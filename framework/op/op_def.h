@@ -67,8 +67,9 @@ class PADDLE_OPS_API OpBuilder {
   // `result` points at a std::optional of the trait.
   using TraitReader = void (*)(const void* op, void* result);
 
-  OpBuilder(std::string_view type, std::string_view summary,
-            OpFunctions functions);
+  // Registration runs once, and this has its callers compiled for size.
+  [[gnu::cold]] OpBuilder(std::string_view type, std::string_view summary,
+                          OpFunctions functions);
   OpBuilder(const OpBuilder& other);
   OpBuilder& operator=(const OpBuilder&) = delete;
   ~OpBuilder();
@@ -175,7 +176,7 @@ class OpDef {
 
   static const Op& Self(const void* op) { return *static_cast<const Op*>(op); }
 
-  static internal::OpFunctions Functions(Op prototype) {
+  [[gnu::cold]] static internal::OpFunctions Functions(Op prototype) {
     internal::OpFunctions f;
     f.op_type = &typeid(Op);
     f.prototype = std::make_shared<const Op>(std::move(prototype));

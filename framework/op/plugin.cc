@@ -6,13 +6,13 @@
 #include "paddle_ops/framework/op/op_info.h"
 #include "paddle_ops/platform/fork.h"
 #include "paddle_ops/platform/module.h"
+#include "paddle_ops/platform/text.h"
 
 namespace paddle_ops {
 
 void LoadPlugin(const std::filesystem::path& path) {
   // A bare name would be searched for in the system's folders.
-  const void* object = LoadSharedObject(
-      (std::filesystem::path(".") / path).string(), "PaddleOpsPlugin");
+  const void* object = LoadSharedObject(StrCat("." / path), "PaddleOpsPlugin");
   (*static_cast<const RegisterFunction*>(object))(OpRegistry::Global());
 }
 

@@ -1,7 +1,5 @@
 #include "paddle_ops/framework/training/training_program.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <map>
 #include <string>
@@ -13,6 +11,7 @@
 #include "paddle_ops/framework/training/backward_writer.h"
 #include "paddle_ops/framework/training/saved_backward.h"
 #include "paddle_ops/platform/job.h"
+#include "paddle_ops/platform/wildcard.h"
 
 namespace paddle_ops {
 
@@ -200,8 +199,7 @@ Strings ChooseParameters(const Model& model, const Strings& patterns) {
        patterns.empty() ? Strings{"*"} : patterns) {
     bool matches = false;
     for (const std::string& name : candidates) {
-      if (name != pattern && fnmatch(pattern.c_str(), name.c_str(), 0) != 0)
-        continue;
+      if (name != pattern && !MatchesWildcard(pattern, name)) continue;
       chosen.insert(name);
       matches = true;
     }

@@ -2,11 +2,9 @@
 
 #if defined(__x86_64__)
 #include <cpuid.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-#elif defined(__aarch64__)
-#include <sys/auxv.h>
 #endif
+
+#include "paddle_ops/platform/cpus.h"
 
 namespace paddle_ops::compute {
 
@@ -40,17 +38,12 @@ bool HasAvx512Vnni() { return HasBit(ExtendedFeatures<0>().ecx, 11); }
 bool HasAvx512Bfloat16() { return HasBit(ExtendedFeatures<1>().eax, 5); }
 
 bool MayUseAmx() {
-  constexpr int kRequestPermission = 0x1023;  // ARCH_REQ_XCOMP_PERM
-  constexpr int kTileData = 18;               // XFEATURE_XTILEDATA
   const unsigned edx = ExtendedFeatures<0>().edx;
   // The bits are those of bfloat16, the tiles and int8.
-  static const bool may =
-      HasBit(edx, 22) && HasBit(edx, 24) && HasBit(edx, 25) &&
-      syscall(SYS_arch_prctl, kRequestPermission, kTileData) == 0;
+  static const bool may = HasBit(edx, 22) && HasBit(edx, 24) &&
+                          HasBit(edx, 25) && RequestAmxTiles();
   return may;
 }
-#elif defined(__aarch64__)
-bool HasNeonDot() { return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0; }
 #endif
 
 }  // namespace paddle_ops::compute

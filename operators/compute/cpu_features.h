@@ -12,8 +12,6 @@ bool HasAvx512Vnni();
 bool HasAvx512Bfloat16();
 // The first call asks Linux to let the whole process use the tile registers.
 bool MayUseAmx();
-#elif defined(__aarch64__)
-bool HasNeonDot();
 #endif
 
 }  // namespace paddle_ops::compute

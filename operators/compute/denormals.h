@@ -1,7 +1,7 @@
 #ifndef PADDLE_OPS_OPERATORS_COMPUTE_DENORMALS_H_
 #define PADDLE_OPS_OPERATORS_COMPUTE_DENORMALS_H_
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(_M_X64)
 #include <xmmintrin.h>
 #endif
 
@@ -15,7 +15,7 @@ class FlushDenormals {
   FlushDenormals(const FlushDenormals&) = delete;
   FlushDenormals& operator=(const FlushDenormals&) = delete;
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(_M_X64)
   FlushDenormals() : saved_(_mm_getcsr()) {
     if ((saved_ & kModes) != kModes) _mm_setcsr(saved_ | kModes);
   }

@@ -16,11 +16,15 @@
 
 // Arrays of vectors stay in registers only if every loop over them is unrolled.
 // With a sanitizer's checks on every copy, that would take minutes to compile.
-#ifdef PADDLE_OPS_SANITIZED
+#if defined(PADDLE_OPS_SANITIZED) || HWY_COMPILER_MSVC
 #define PADDLE_OPS_UNROLL
 #else
 #define PADDLE_OPS_UNROLL _Pragma("GCC unroll 32")
 #endif
+
+// HWY_TARGET where the compiler has inline assembly. MSVC has none, so it gets
+// the kernels that are written in Highway alone.
+#define PADDLE_OPS_ASM_TARGET (HWY_COMPILER_MSVC ? 0 : HWY_TARGET)
 
 HWY_BEFORE_NAMESPACE();
 namespace paddle_ops::compute::HWY_NAMESPACE {

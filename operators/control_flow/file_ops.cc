@@ -8,6 +8,8 @@
 
 #include "paddle_ops/framework/io/parameters.h"
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/platform/files.h"
+#include "paddle_ops/platform/path.h"
 
 namespace paddle_ops {
 
@@ -24,22 +26,20 @@ Path Confine(const Path& granted, const std::string& name) {
   Require(name.find('\0') == std::string::npos,
           "file_path has a NUL character");
   std::error_code error;
-  const Path folder = std::filesystem::canonical(granted, error);
+  const Path folder = RealPath(granted, error);
   Path path;
   // Dots go first: after a part that is missing, they could reach a link
   // unseen.
   if (!error)
-    path = std::filesystem::weakly_canonical((folder / name).lexically_normal(),
-                                             error);
+    path = RealPathOfAny((folder / PathOf(name)).lexically_normal(), error);
   if (error)
-    Fail(ErrorCode::kUnavailable, "cannot use '", (granted / name).string(),
+    Fail(ErrorCode::kUnavailable, "cannot use '", granted / PathOf(name),
          "': ", error.message());
   const auto [folder_end, rest] =
       std::mismatch(folder.begin(), folder.end(), path.begin(), path.end());
   Require(
       folder_end == folder.end() && rest != path.end() && path.has_filename(),
-      "'", name, "' is not a file inside the granted folder, '",
-      granted.string(), "'");
+      "'", name, "' is not a file inside the granted folder, '", granted, "'");
   return path;
 }
 

@@ -97,9 +97,9 @@ TEST_F(Predictors, TwoThreadsInOneTakeTurnsThroughTheOtherInterfaces) {
   const TempFolder folder;
   SaveModel(model_, folder / "m.pdmodel");
   PaddleOpsPredictor* handle = nullptr;
-  ASSERT_EQ(PaddleOpsLoad(folder.path().c_str(), nullptr, &handle),
+  ASSERT_EQ(PaddleOpsLoad(StrCat(folder.path()).c_str(), nullptr, &handle),
             kPaddleOpsOk);
-  paddle_infer::Predictor drop_in(paddle_infer::Config(folder.path()));
+  paddle_infer::Predictor drop_in(paddle_infer::Config(StrCat(folder.path())));
   const auto use = [&](const Tensor& x) {
     const PaddleOpsTensor input{kPaddleOpsFloat32, 4, x.shape().begin(),
                                 x.raw_data()};

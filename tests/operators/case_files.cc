@@ -158,9 +158,10 @@ std::vector<NamedCase> ReadFiles() {
       const Json file = Json::parse(ReadFile(path));
       for (const auto& entry : file.items()) {
         name = entry.key();
-        ReadCase(entry.value(),
-                 cases.emplace_back(NamedCase{
-                     name, path.lexically_relative(root).replace_extension()}));
+        ReadCase(entry.value(), cases.emplace_back(NamedCase{
+                                    name, path.lexically_relative(root)
+                                              .replace_extension()
+                                              .generic_string()}));
       }
     } catch (const std::exception& error) {
       Fail(ErrorCode::kBadFile, path.string(), name.empty() ? "" : ", case ",

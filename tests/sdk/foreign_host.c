@@ -1,9 +1,8 @@
 // A host that includes no header of Paddle's. As a foreign binding does, it
 // declares the functions and layouts itself, and finds them when it runs. Its
 // calls come in the order of PaddleSharp's.
-// Usage: foreign_host LIBRARY PROGRAM PARAMETERS CASE
-#include <dlfcn.h>
-
+// Usage: foreign_host LIBRARY... PROGRAM PARAMETERS CASE
+#include "libraries.h"
 #include "npy_files.h"
 
 typedef struct {
@@ -40,7 +39,7 @@ static void Check(int holds, const char* what) {
 }
 
 static void* Find(const char* name) {
-  void* function = dlsym(library, name);
+  void* function = FindFunction(library, name);
   Check(function != NULL, name);
   return function;
 }
@@ -63,9 +62,11 @@ static void* Create(const char* program, const char* parameters) {
 }
 
 int main(int argc, char** argv) {
-  Check(argc == 5, "usage: foreign_host LIBRARY PROGRAM PARAMETERS CASE");
-  library = dlopen(argv[1], RTLD_NOW);
-  Check(library != NULL, dlerror());
+  Check(argc >= 5, "usage: foreign_host LIBRARY... PROGRAM PARAMETERS CASE");
+  argv = Utf8Arguments(argv);
+  // The last library runs the model, and the others only share the process.
+  for (; argc >= 5; --argc, ++argv) library = OpenLibrary(argv[1]);
+  --argv;
   int major = 0, minor = 0, patch = 0;
   Check(sscanf(PD(const char*, GetVersion, void)(), "version: %d.%d.%d", &major,
                &minor, &patch) == 3 &&

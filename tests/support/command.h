@@ -27,6 +27,9 @@ class Command {
  private:
   TempFolder folder_;
   int pid_ = 0;
+#ifdef _WIN32
+  void* process_ = nullptr;  // Wait() closes this handle.
+#endif
 };
 
 std::string BuiltPath(const std::string& program);

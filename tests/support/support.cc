@@ -177,18 +177,25 @@ int CountBanded(Predictor& predictor) {
 }
 
 TempFolder::TempFolder() {
-  std::string pattern =
-      std::filesystem::temp_directory_path() / "paddle-ops-test-XXXXXX";
-  Require(mkdtemp(pattern.data()) != nullptr, "cannot make a temporary folder");
-  path_ = pattern;
+  std::random_device random;
+  path_ = std::filesystem::temp_directory_path() /
+          StrCat("paddle-ops-test-", random(), random());
+  Require(std::filesystem::create_directory(path_),
+          "cannot make a temporary folder");
+  std::filesystem::permissions(path_, std::filesystem::perms::owner_all);
 }
 
 TempFolder::~TempFolder() { std::filesystem::remove_all(path_); }
 
 std::filesystem::path SourcePath(const std::string& name) {
+#ifdef _WIN32
+  // The narrow environment has lost whatever the code page lacks.
+  const wchar_t* moved = _wgetenv(L"PADDLE_OPS_SOURCE_DIR");
+#else
   const char* moved = std::getenv("PADDLE_OPS_SOURCE_DIR");
-  return std::filesystem::path(moved != nullptr ? moved
-                                                : PADDLE_OPS_SOURCE_DIR) /
+#endif
+  return (moved != nullptr ? std::filesystem::path(moved)
+                           : PADDLE_OPS_SOURCE_DIR) /
          name;
 }
 

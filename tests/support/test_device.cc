@@ -1,7 +1,5 @@
 #include "tests/support/test_device.h"
 
-#include <sys/mman.h>
-
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -19,6 +17,7 @@
 #include "paddle_ops/operators/cuda/device_kernels.h"
 #include "paddle_ops/operators/cuda/libraries.h"
 #include "paddle_ops/platform/back_end.h"
+#include "tests/support/device_memory.h"
 #include "tests/support/reference_kernels.h"
 
 namespace paddle_ops {
@@ -30,9 +29,7 @@ constexpr size_t kAddressSpace = size_t{16} << 30;
 // What all streams share.
 struct Machine {
   std::recursive_mutex mutex;
-  char* memory = static_cast<char*>(
-      mmap(nullptr, kAddressSpace, PROT_NONE,
-           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  char* memory = ReserveDeviceAddresses(kAddressSpace);
   size_t used = 0;
   std::map<void*, size_t> sizes;
   int working = 0;
@@ -79,13 +76,14 @@ class TestDevice final : public StreamDevice {
     void* data =
         machine_.memory + std::exchange(machine_.used, machine_.used + size);
     machine_.sizes[data] = size;
+    CommitDevicePages(data, size);
     Enqueue({}, [=] { std::memset(data, 0xFF, bytes); });
     return data;
   }
-  // Freed memory reads as zeros.
+  // Freed memory reads as zeros, or on Windows faults.
   void Free(void* data) noexcept override {
     Enqueue({}, [&machine = machine_, data] {
-      madvise(data, machine.sizes.extract(data).mapped(), MADV_DONTNEED);
+      DiscardDevicePages(data, machine.sizes.extract(data).mapped());
     });
   }
   void Upload(void* to, const void* from, size_t bytes) override {
@@ -189,7 +187,7 @@ class TestDevice final : public StreamDevice {
       Machine& machine = TheMachine();
       const std::lock_guard lock(machine.mutex);
       if (machine.working++ == 0)
-        mprotect(machine.memory, kAddressSpace, PROT_READ | PROT_WRITE);
+        SetDeviceAddressesOpen(machine.memory, kAddressSpace, true);
       while (done < end && !work.empty()) {
         const std::function<void()> next = std::move(work.front());
         work.pop_front();
@@ -197,7 +195,7 @@ class TestDevice final : public StreamDevice {
         next();
       }
       if (--machine.working == 0)
-        mprotect(machine.memory, kAddressSpace, PROT_NONE);
+        SetDeviceAddressesOpen(machine.memory, kAddressSpace, false);
     }
 
     std::deque<std::function<void()>> work;

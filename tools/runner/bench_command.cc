@@ -1,7 +1,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <fstream>
 #include <iomanip>
 #include <iostream>
 #include <optional>
@@ -12,6 +11,7 @@
 #include "tools/runner/flags.h"
 #include "tools/runner/inputs.h"
 #include "tools/runner/output_files.h"
+#include "tools/runner/system.h"
 
 namespace paddle_ops::runner {
 namespace {
@@ -23,16 +23,6 @@ double Milliseconds(const Work& work) {
   return std::chrono::duration<double, std::milli>(
              std::chrono::steady_clock::now() - start)
       .count();
-}
-
-// getrusage() would include the peak of the process that started this one.
-double PeakResidentMegabytes() {
-  std::ifstream status("/proc/self/status");
-  double kilobytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:") status >> kilobytes;
-  }
-  return kilobytes / 1024;
 }
 
 }  // namespace

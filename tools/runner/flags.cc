@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "paddle_ops/platform/path.h"
+
 DEFINE_string(
     output_dir, "",
     "run, grad: write 0.npy, 1.npy, ... here; train: the model and "
@@ -173,8 +175,8 @@ Options OptionsFromFlags() {
                   .use_mkldnn = FLAGS_use_mkldnn,
                   .allow_tf32 = FLAGS_allow_tf32,
                   .memory_limit = size_t{FLAGS_memory_limit_mb} << 20,
-                  .file_folder = FLAGS_file_folder,
-                  .dump_passes = FLAGS_dump_passes,
+                  .file_folder = PathOf(FLAGS_file_folder),
+                  .dump_passes = PathOf(FLAGS_dump_passes),
                   .precision = ParsePrecision(FLAGS_precision),
                   .seed = static_cast<uint64_t>(FLAGS_seed)};
   if (!FLAGS_fetch.empty()) options.fetch = Split(FLAGS_fetch, ',');
@@ -196,7 +198,7 @@ TrainOptions TrainOptionsFromFlags() {
   if (!FLAGS_loss.empty()) options.loss = FLAGS_loss;
   if (!FLAGS_wrt.empty()) options.parameters = Split(FLAGS_wrt, ',');
   if (!FLAGS_startup.empty())
-    options.startup = LoadProgram(FLAGS_startup).program;
+    options.startup = LoadProgram(PathOf(FLAGS_startup)).program;
   return options;
 }
 
@@ -209,7 +211,7 @@ RunOptions RunOptionsFromFlags(Profiler& profiler) {
 }
 
 void ReportProfile(const Profiler& profiler, bool print_table) {
-  if (!FLAGS_trace.empty()) SaveChromeTrace(profiler, FLAGS_trace);
+  if (!FLAGS_trace.empty()) SaveChromeTrace(profiler, PathOf(FLAGS_trace));
   if (FLAGS_profile && print_table)
     std::cout << '\n' << profiler.SummaryTable();
 }

@@ -13,6 +13,7 @@
 #include <string>
 #include <utility>
 
+#include "paddle_ops/platform/path.h"
 #include "tools/runner/flags.h"
 
 namespace paddle_ops::runner {
@@ -113,16 +114,17 @@ std::map<std::string, Tensor> ReadInputs(const std::vector<VarDesc>& ports,
     const std::string value = argument.substr(declared.name.size() + 1);
     std::error_code error;
     const std::optional<Ints> dims =
-        std::filesystem::is_regular_file(value, error) ? std::nullopt
-                                                       : ParseShape(value);
+        std::filesystem::is_regular_file(PathOf(value), error)
+            ? std::nullopt
+            : ParseShape(value);
     Require(make_up || !dims, "input '", declared.name,
             "' needs a .npy file, and there is none named '", value,
             "'; only bench makes up values for a shape");
     Require(!inputs.contains(declared.name), "input '", declared.name,
             "' is given twice");
-    inputs[declared.name] = dims
-                                ? MakeUp(declared, Shape(*dims))
-                                : ConvertDefaultDType(LoadNpy(value), declared);
+    inputs[declared.name] =
+        dims ? MakeUp(declared, Shape(*dims))
+             : ConvertDefaultDType(LoadNpy(PathOf(value)), declared);
   }
   for (const VarDesc& input : ports) {
     if (!make_up || inputs.contains(input.name) || !input.dims) continue;
@@ -172,10 +174,11 @@ ParameterMap MakeUpParameters(const Program& program) {
 }
 
 Model LoadFromFlags(const std::string& path) {
-  if (!FLAGS_random_weights) return LoadModel(path, FLAGS_params);
-  const ProgramFile file = LoadProgram(path);
+  if (!FLAGS_random_weights)
+    return LoadModel(PathOf(path), PathOf(FLAGS_params));
+  const ProgramFile file = LoadProgram(PathOf(path));
   return {file.program, MakeUpParameters(file.program),
-          ModelSources(path, file, FLAGS_params)};
+          ModelSources(PathOf(path), file, PathOf(FLAGS_params))};
 }
 
 }  // namespace paddle_ops::runner

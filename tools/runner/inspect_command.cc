@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/platform/path.h"
 #include "tools/runner/commands.h"
 #include "tools/runner/flags.h"
 #include "tools/runner/inputs.h"
@@ -153,7 +154,7 @@ void InspectCommand(const Strings& arguments) {
   static constexpr std::array kFormats = {"protobuf", "pbtxt", "pir"};
   Require(arguments.size() == 1 && !(FLAGS_json && FLAGS_dot),
           "usage: paddle-ops inspect MODEL [--json | --dot]");
-  const ProgramFile file = LoadProgram(arguments[0]);
+  const ProgramFile file = LoadProgram(PathOf(arguments[0]));
   const Program& program = file.program;
   if (FLAGS_dot) return PrintDot(program);
   std::map<std::string, int64_t> counts;
@@ -187,9 +188,9 @@ void InspectCommand(const Strings& arguments) {
                                  {"precision", precision}});
     return PrintJson(facts);
   }
-  std::cout << StrCat(file.path.string(), ": ", format, ", ",
-                      program.blocks.size(), " blocks, ",
-                      program.Parameters().size(), " parameters\n");
+  std::cout << StrCat(file.path, ": ", format, ", ", program.blocks.size(),
+                      " blocks, ", program.Parameters().size(),
+                      " parameters\n");
   for (const auto& [heading, ports] :
        {std::pair("inputs", program.Feeds()), {"outputs", program.Fetches()}}) {
     std::cout << heading << ":\n";

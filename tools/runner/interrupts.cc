@@ -5,6 +5,8 @@
 #include <csignal>
 #include <cstdint>
 
+#include "tools/runner/system.h"
+
 namespace paddle_ops::runner {
 namespace {
 
@@ -34,13 +36,7 @@ Program SumOfVotes() {
 }  // namespace
 
 Interrupts::Interrupts() : sum_(SumOfVotes(), {.threads = 1}) {
-  struct sigaction action {};
-  action.sa_handler = OnSignal;
-  action.sa_flags = SA_RESTART;
-  for (const int number : {SIGINT, SIGTERM})
-    sigaction(number, &action, nullptr);
-  // Ctrl-C also ends the `tee` that reads the progress lines.
-  std::signal(SIGPIPE, SIG_IGN);
+  CatchStopSignals(OnSignal);
 }
 
 bool Interrupts::Vote() {

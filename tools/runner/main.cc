@@ -1,12 +1,11 @@
-#include <unistd.h>
 
-#include <filesystem>
 #include <iostream>
 #include <string_view>
 
 #include "tools/runner/commands.h"
 #include "tools/runner/flags.h"
 #include "tools/runner/program.h"
+#include "tools/runner/system.h"
 
 DECLARE_bool(help);
 DECLARE_bool(version);
@@ -31,18 +30,6 @@ MODEL is a folder, a prefix, or a .pdmodel, .json, .pbtxt or __model__ file.
 
 Flags:
 )";
-
-// It returns only by throwing.
-void HandToVisionProgram(char** argv) {
-  const std::filesystem::path program =
-      std::filesystem::read_symlink("/proc/self/exe")
-          .replace_filename("paddle-ops-vision");
-  execv(program.c_str(), argv);
-  Fail(ErrorCode::kUnavailable, "the commands for pictures need '",
-       program.string(),
-       "'; install the package paddle-ops-vision, or run `tools/setup.sh "
-       "vision` and build again");
-}
 
 void Dispatch(int argc, char** argv) {
   const Strings arguments = ParseFlags(argc, argv);

@@ -1,20 +1,15 @@
 #include "tools/runner/output_files.h"
 
-#include <fcntl.h>
-#include <fnmatch.h>
-#include <sys/file.h>
-#include <sys/xattr.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <fstream>
 #include <iomanip>
 #include <iostream>
+#include <string_view>
 #include <system_error>
 #include <utility>
 
 #include "paddle_ops/framework/io/paddle_form.h"
+#include "paddle_ops/platform/path.h"
 #include "tools/runner/flags.h"
 
 namespace paddle_ops::runner {
@@ -22,31 +17,39 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// An array that a run wrote has this extended attribute. It holds the time of
-// writing, so that a file which was changed since is the user's.
-constexpr const char* kMark = "user.paddle_ops.output";
-
+// An array that a run wrote is marked with the time of writing, so that a file
+// which was changed since is the user's.
 std::string Stamp(const fs::path& file) {
   std::error_code error;
   return StrCat(fs::last_write_time(file, error).time_since_epoch().count());
 }
 
 // Where the file system keeps no mark, removing the file later takes --force.
-void Mark(const fs::path& file) {
-  const std::string stamp = Stamp(file);
-  lsetxattr(file.c_str(), kMark, stamp.data(), stamp.size(), 0);
+void Mark(const fs::path& file) { WriteMark(file, Stamp(file)); }
+bool IsMarked(const fs::path& file) { return ReadMark(file) == Stamp(file); }
+
+bool IsIndex(std::string_view text) {
+  return !text.empty() && (text == "0" || text[0] != '0') &&
+         text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-bool IsMarked(const fs::path& file) {
-  std::string stamp(32, '\0');
-  stamp.resize(std::max<ssize_t>(
-      0, lgetxattr(file.c_str(), kMark, stamp.data(), stamp.size())));
-  return stamp == Stamp(file);
+// Such as 0.npy or 12_3.npy.
+bool IsArrayName(std::string_view name) {
+  if (!name.ends_with(".npy")) return false;
+  name.remove_suffix(4);
+  const size_t separator = name.find('_');
+  return IsIndex(name.substr(0, separator)) &&
+         (separator == std::string_view::npos ||
+          IsIndex(name.substr(separator + 1)));
 }
 
-bool IsArrayName(const std::string& name) {
-  return fnmatch("@(0|[1-9]*([0-9]))?(_@(0|[1-9]*([0-9]))).npy", name.c_str(),
-                 FNM_EXTMATCH) == 0;
+fs::path Created(fs::path folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error)
+    Fail(ErrorCode::kUnavailable, "cannot create '", folder,
+         "': ", error.message());
+  return folder;
 }
 
 bool IsSameFile(const fs::path& a, const fs::path& b) {
@@ -56,24 +59,25 @@ bool IsSameFile(const fs::path& a, const fs::path& b) {
 
 bool IsAnyOf(const fs::path& file, const Strings& files) {
   return std::any_of(files.begin(), files.end(), [&](const std::string& other) {
-    return IsSameFile(file, other);
+    return IsSameFile(file, PathOf(other));
   });
 }
 
 // A trace may replace an earlier trace, but no other file.
 void RequireTraceSparesFiles() {
-  const fs::path trace = FLAGS_trace;
+  const fs::path trace = PathOf(FLAGS_trace);
   std::error_code error;
   const fs::path folder = fs::absolute(trace, error).parent_path();
-  const std::string name = trace.filename();
-  Require(FLAGS_output_dir.empty() ||
-              fs::weakly_canonical(folder / "", error) / "" !=
-                  fs::weakly_canonical(
-                      fs::absolute(FLAGS_output_dir, error) / "", error) /
-                      "" ||
-              !(IsArrayName(name) || name == "checkpoint" ||
-                trace.stem() == "model"),
-          "--trace names '", FLAGS_trace, "', which is one of the outputs");
+  const std::string name = StrCat(trace.filename());
+  Require(
+      FLAGS_output_dir.empty() ||
+          fs::weakly_canonical(folder / "", error) / "" !=
+              fs::weakly_canonical(
+                  fs::absolute(PathOf(FLAGS_output_dir), error) / "", error) /
+                  "" ||
+          !(IsArrayName(name) || name == "checkpoint" ||
+            trace.stem() == "model"),
+      "--trace names '", FLAGS_trace, "', which is one of the outputs");
   if (FLAGS_force || !fs::is_regular_file(trace, error)) return;
   std::string first_key;
   std::ifstream(trace) >> std::setw(32) >> first_key;
@@ -99,46 +103,34 @@ InputFiles::InputFiles(Strings model_sources, const Strings& arguments)
   for (std::string& plugin : Split(FLAGS_plugin, ','))
     files_.push_back(std::move(plugin));
   files_.push_back(FLAGS_labels);
-  if (!FLAGS_startup.empty()) files_.push_back(LoadProgram(FLAGS_startup).path);
+  if (!FLAGS_startup.empty())
+    files_.push_back(StrCat(LoadProgram(PathOf(FLAGS_startup)).path));
   if (FLAGS_trace.empty()) return;
-  RequireApart(FLAGS_trace);
+  RequireApart(PathOf(FLAGS_trace));
   RequireTraceSparesFiles();
 }
 
 void InputFiles::RequireApart(const fs::path& output) const {
-  Require(!IsAnyOf(output, files_), "'", output.string(),
+  Require(!IsAnyOf(output, files_), "'", output,
           "' is an input, which is never overwritten or removed; choose "
           "another place for the output");
 }
 
-OutputFolder::OutputFolder(fs::path path, bool waits) : path_(std::move(path)) {
-  std::error_code error;
-  fs::create_directories(path_, error);
-  if (error)
-    Fail(ErrorCode::kUnavailable, "cannot create '", path_.string(),
-         "': ", error.message());
-  lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  // A folder on some network file systems cannot be locked at all.
-  if (flock(lock_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
-  if (waits && flock(lock_, LOCK_EX) == 0) return;
-  close(lock_);
-  Fail(ErrorCode::kUnavailable, "another command is writing '", path_.string(),
-       "'");
-}
-
-OutputFolder::~OutputFolder() {
-  if (lock_ >= 0) close(lock_);
+OutputFolder::OutputFolder(fs::path path, bool waits)
+    : path_(Created(std::move(path))), lock_(path_, waits) {
+  if (!lock_.is_held())
+    Fail(ErrorCode::kUnavailable, "another command is writing '", path_, "'");
 }
 
 void OutputFolder::ReplaceArrays(const std::map<std::string, Tensor>& arrays,
                                  const InputFiles& inputs) const {
   std::vector<fs::path> stale;
   for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
-    const std::string name = entry.path().filename();
+    const std::string name = StrCat(entry.path().filename());
     if (!IsArrayName(name)) continue;
     inputs.RequireApart(entry);
     if (arrays.contains(name) || entry.is_directory()) continue;
-    Require(FLAGS_force || IsMarked(entry), "'", entry.path().string(),
+    Require(FLAGS_force || IsMarked(entry), "'", entry.path(),
             "' would pass for an output of this run; move it, or give --force "
             "to remove it");
     stale.push_back(entry);
@@ -162,8 +154,8 @@ void RequireNoModel(const fs::path& folder) {
   if (FLAGS_force || !fs::is_directory(folder)) return;
   const std::vector<fs::path> programs = ListPrograms(folder);
   if (!programs.empty())
-    Fail(ErrorCode::kInvalidArgument, "'", folder.string(),
-         "' already holds the model '", programs[0].filename().string(),
+    Fail(ErrorCode::kInvalidArgument, "'", folder,
+         "' already holds the model '", programs[0].filename(),
          "'; choose another folder, or give --force");
 }
 
@@ -182,7 +174,7 @@ std::vector<fs::path> RequireNoRival(const Model& model,
       const Strings sources = ModelSources(file, other);
       if (!AreSavedAlike(other.program, model.program) ||
           (sources.size() > 1 &&
-           fs::path(sources[1]).filename() !=
+           PathOf(sources[1]).filename() !=
                fs::path(file).replace_extension(".pdiparams").filename()))
         rivals.push_back(file);
     } catch (const Error&) {
@@ -191,7 +183,7 @@ std::vector<fs::path> RequireNoRival(const Model& model,
     }
   }
   if (!FLAGS_force && !rivals.empty())
-    Fail(ErrorCode::kInvalidArgument, "'", rivals[0].string(),
+    Fail(ErrorCode::kInvalidArgument, "'", rivals[0],
          "' is another model with the same parameter file; --force replaces "
          "it");
   return rivals;
@@ -208,8 +200,8 @@ std::filesystem::path ProgramPathFor(std::filesystem::path output) {
     const auto programs = std::filesystem::is_directory(output)
                               ? ListPrograms(output)
                               : std::vector<std::filesystem::path>();
-    output /=
-        (programs.empty() ? "model" : programs[0].stem().string()) + ".pdmodel";
+    output /= programs.empty() ? "model" : programs[0].stem();
+    output += ".pdmodel";
   }
   if (output.extension() != ".pdmodel" && output.extension() != ".pbtxt")
     output += ".pdmodel";

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "paddle_ops/framework/paddle_ops.h"
+#include "tools/runner/system.h"
 
 namespace paddle_ops::runner {
 
@@ -31,9 +32,6 @@ class OutputFolder {
  public:
   // Unless it `waits`, a folder that another command holds is an error.
   OutputFolder(std::filesystem::path path, bool waits);
-  OutputFolder(const OutputFolder&) = delete;
-  OutputFolder& operator=(const OutputFolder&) = delete;
-  ~OutputFolder();
 
   // Makes these the folder's only files with names such as 0.npy or 0_1.npy.
   // It throws first if that would cost an input or, without --force, a file
@@ -43,7 +41,7 @@ class OutputFolder {
 
  private:
   std::filesystem::path path_;
-  int lock_ = -1;
+  FolderLock lock_;
 };
 
 // Whether the file loads, and gives this program.

@@ -4,9 +4,12 @@
 
 #include <exception>
 #include <iostream>
+#include <string>
+#include <vector>
 
 #include "paddle_ops/framework/op/plugin.h"
 #include "tools/runner/flags.h"
+#include "tools/runner/system.h"
 
 namespace paddle_ops::runner {
 
@@ -27,7 +30,11 @@ int RunProgram(void (*dispatch)(int argc, char** argv), int argc, char** argv) {
   FLAGS_logtostderr = true;
   google::InitGoogleLogging(argv[0]);
   try {
-    dispatch(argc, argv);
+    Strings words = StartProgram(argc, argv);
+    std::vector<char*> pointers;
+    for (std::string& word : words) pointers.push_back(word.data());
+    pointers.push_back(nullptr);
+    dispatch(static_cast<int>(words.size()), pointers.data());
     if (!std::cout.flush())
       Fail(ErrorCode::kUnavailable, "cannot write to standard output");
     return 0;

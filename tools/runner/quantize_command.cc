@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "paddle_ops/platform/path.h"
 #include "tools/runner/calibration.h"
 #include "tools/runner/commands.h"
 #include "tools/runner/flags.h"
@@ -102,11 +103,11 @@ void QuantizeCommand(const Strings& arguments) {
   const Model model = LoadFromFlags(arguments[0]);
   const Strings files(arguments.begin() + 2, arguments.end());
   const InputFiles inputs(model.sources, files);
-  const std::filesystem::path output = ProgramPathFor(arguments[1]);
+  const std::filesystem::path output = ProgramPathFor(PathOf(arguments[1]));
   inputs.RequireApart(output);
   inputs.RequireApart(
       std::filesystem::path(output).replace_extension(".pdiparams"));
-  Require(FLAGS_force || !std::filesystem::exists(output), "'", output.string(),
+  Require(FLAGS_force || !std::filesystem::exists(output), "'", output,
           "' exists; --force replaces it");
   const std::vector<VarDesc> ports = model.program.Feeds();
   const std::vector<Sample> samples =
@@ -129,7 +130,7 @@ void QuantizeCommand(const Strings& arguments) {
                     {.replace = FLAGS_force});
   Report(model, layers, count, errors);
   ReportPaddleGaps(model.program);
-  std::cout << output.string() << '\n';
+  std::cout << StrCat(output) << '\n';
 }
 
 }  // namespace paddle_ops::runner

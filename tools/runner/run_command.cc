@@ -7,6 +7,7 @@
 #include <numeric>
 #include <string>
 
+#include "paddle_ops/platform/path.h"
 #include "tools/runner/commands.h"
 #include "tools/runner/flags.h"
 #include "tools/runner/inputs.h"
@@ -74,7 +75,7 @@ void SaveOutputs(const Predictor& predictor, const InputFiles& inputs) {
   for (auto& [name, tensor] : files) {
     if (!tensor.has_value()) tensor = Tensor(DType::kFloat32, {0});
   }
-  OutputFolder(FLAGS_output_dir, true).ReplaceArrays(files, inputs);
+  OutputFolder(PathOf(FLAGS_output_dir), true).ReplaceArrays(files, inputs);
 }
 
 void RunAndReport(Model model, const Options& options,
@@ -128,10 +129,10 @@ void GradCommand(const Strings& arguments) {
 void ConvertCommand(const Strings& arguments) {
   Require(arguments.size() == 2, "usage: paddle-ops convert MODEL OUTPUT");
   const Model model = LoadFromFlags(arguments[0]);
-  const std::filesystem::path output = ProgramPathFor(arguments[1]);
+  const std::filesystem::path output = ProgramPathFor(PathOf(arguments[1]));
   SaveWithoutRivals(model, output, {.replace = FLAGS_force});
   ReportPaddleGaps(model.program);
-  std::cout << output.string() << '\n';
+  std::cout << StrCat(output) << '\n';
 }
 
 }  // namespace paddle_ops::runner

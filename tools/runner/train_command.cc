@@ -1,4 +1,3 @@
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -11,12 +10,14 @@
 #include <utility>
 #include <vector>
 
+#include "paddle_ops/platform/path.h"
 #include "tools/runner/batches.h"
 #include "tools/runner/commands.h"
 #include "tools/runner/flags.h"
 #include "tools/runner/inputs.h"
 #include "tools/runner/interrupts.h"
 #include "tools/runner/output_files.h"
+#include "tools/runner/system.h"
 
 namespace paddle_ops::runner {
 namespace {
@@ -57,7 +58,7 @@ class Progress {
 
  private:
   static void Show(const std::string& line) {
-    if (isatty(STDERR_FILENO) != 0) std::cerr << "\r\x1b[K" << line;
+    if (HasTerminal()) std::cerr << "\r\x1b[K" << line;
   }
 
   int64_t first_;
@@ -81,13 +82,13 @@ Tensor ConvertLabels(const Tensor& labels, DType dtype) {
 
 void RequireApartFromInput(const fs::path& folder, const fs::path& program) {
   for (const fs::path& input :
-       {program, fs::path(FLAGS_params), fs::path(FLAGS_startup)}) {
+       {program, PathOf(FLAGS_params), PathOf(FLAGS_startup)}) {
     std::error_code absent;
     const fs::path real = fs::canonical(input, absent);
     for (const fs::path& place :
          {real, real.parent_path(), fs::absolute(input, absent).parent_path()})
       Require(input.empty() || !fs::equivalent(folder, place, absent),
-              "--output_dir must not be the folder of '", input.string(),
+              "--output_dir must not be the folder of '", input,
               "', which is never overwritten");
   }
 }
@@ -96,7 +97,7 @@ void RequireApartFromInput(const fs::path& folder, const fs::path& program) {
 void RemoveTemporaries(const fs::path& folder) {
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
+    const std::string name = StrCat(entry.path().filename());
     if (name.starts_with(".paddle-ops-") && name.ends_with(".tmp"))
       fs::remove(entry, error);
   }
@@ -188,13 +189,14 @@ void TrainCommand(const Strings& arguments) {
           "--epochs and --batch_size must be positive");
   Require(FLAGS_lod.empty(),
           "train takes no --lod; a host can give sequences to a Trainer");
-  const fs::path folder = FLAGS_output_dir;
-  const ProgramFile source = LoadProgram(arguments[0]);
+  const fs::path folder = PathOf(FLAGS_output_dir);
+  const ProgramFile source = LoadProgram(PathOf(arguments[0]));
   RequireApartFromInput(folder, source.path);
   TrainOptions training = TrainOptionsFromFlags();
   Require(!training.startup || !training.output.empty(),
           "with --startup, --fetch must name the output of the trained model");
-  const Tensor labels = FLAGS_labels.empty() ? Tensor() : LoadNpy(FLAGS_labels);
+  const Tensor labels =
+      FLAGS_labels.empty() ? Tensor() : LoadNpy(PathOf(FLAGS_labels));
   if (training.loss == "cross_entropy" && IsFloat(labels.dtype()) &&
       labels.rank() > 1 && labels.dim(-1) > 1)
     training.loss = "soft_cross_entropy";
@@ -202,7 +204,7 @@ void TrainCommand(const Strings& arguments) {
       !training.startup || !FLAGS_params.empty() ||
       fs::exists(fs::path(source.path).replace_extension(".pdiparams"));
   Model model = is_stored ? LoadFromFlags(arguments[0])
-                          : Model{source.program, {}, {source.path}};
+                          : Model{source.program, {}, {StrCat(source.path)}};
   const InputFiles inputs(model.sources, arguments);
   Trainer trainer(std::move(model), training, OptionsFromFlags());
 
@@ -226,12 +228,12 @@ void TrainCommand(const Strings& arguments) {
     // Resume() refuses a checkpoint of other training.
     if (!fs::exists(checkpoint)) {
       RequireNoModel(folder);
-      Require(FLAGS_force || !fs::exists(parameters), "'", parameters.string(),
+      Require(FLAGS_force || !fs::exists(parameters), "'", parameters,
               "' exists; --force replaces it");
     }
     Require(FLAGS_force || !fs::exists(result) ||
                 HoldsProgram(result, untrained.program),
-            "'", result.string(), "' is another model; --force replaces it");
+            "'", result, "' is another model; --force replaces it");
     RequireNoRival(untrained, result);
     RemoveTemporaries(folder);
   }
@@ -240,7 +242,7 @@ void TrainCommand(const Strings& arguments) {
   if (job.rank == 0) {
     SaveWithoutRivals(trainer.Export(), result,
                       {.copy_program = is_pir ? source.path : fs::path()});
-    std::cout << result.string() << '\n';
+    std::cout << StrCat(result) << '\n';
   }
   LeaveJob();
 }

@@ -8,29 +8,31 @@
 #include <vector>
 
 #include "paddle_ops/framework/io/model_io.h"
+#include "paddle_ops/platform/path.h"
 
 namespace paddle_infer::ops_internal {
 namespace {
 
 using paddle_ops::ErrorCode;
 using paddle_ops::Fail;
+using paddle_ops::PathOf;
 using Path = std::filesystem::path;
 
 // The two arguments of LoadModel().
 std::pair<Path, Path> PathsOf(const paddle::AnalysisConfig& config) {
-  const std::string& program = config.prog_file();
-  const std::string& parameters = config.params_file();
-  const Path folder = config.model_dir();
+  const Path program = PathOf(config.prog_file());
+  const Path parameters = PathOf(config.params_file());
+  const Path folder = PathOf(config.model_dir());
   paddle_ops::Require(!program.empty() || !folder.empty(),
                       "the Config names no model");
   std::error_code ignored;
   for (const char* name : {"__model__.json", "__model__"}) {
     if (!folder.empty() && std::filesystem::exists(folder / name, ignored))
-      return {folder / name, program.empty() ? parameters : ""};
+      return {folder / name, program.empty() ? parameters : Path()};
   }
   if (program.empty()) return {folder, parameters};
   if (std::filesystem::is_directory(program, ignored))
-    return {Path(program) / parameters, ""};
+    return {program / parameters, ""};
   return {program, parameters};
 }
 
@@ -40,7 +42,8 @@ std::vector<ModelSource::Stamp> ModelSource::StampsOf(
     const paddle_ops::Strings& files) {
   std::vector<Stamp> stamps;
   std::error_code ignored;
-  for (const std::string& file : files) {
+  for (const std::string& name : files) {
+    const Path file = PathOf(name);
     stamps.push_back({std::filesystem::file_size(file, ignored),
                       std::filesystem::last_write_time(file, ignored)});
   }
@@ -76,8 +79,7 @@ paddle_ops::Model ModelSource::Reload() const {
     paddle_ops::Model model = paddle_ops::LoadModel(program_, parameters_);
     if (model.sources == files_ && StampsOf(files_) == stamps_) return model;
   }
-  Fail(ErrorCode::kUnavailable, "hooks and inner variables need ",
-       program_.string(),
+  Fail(ErrorCode::kUnavailable, "hooks and inner variables need ", program_,
        " again, but its files have changed since the predictor was created");
 }
 

@@ -2,11 +2,15 @@
 
 #include <exception>
 
+#include "paddle_ops/platform/per_thread.h"
+
 namespace paddle_infer::ops_internal {
 namespace {
 
 // Keeping the exception keeps its text, and needs no memory.
-thread_local std::exception_ptr last_failure;
+struct LastFailure {
+  std::exception_ptr exception;
+};
 thread_local const char* last_message = "";
 
 }  // namespace
@@ -16,13 +20,13 @@ std::exception_ptr Try(paddle_ops::FunctionRef<void()> call) noexcept {
     call();
     return nullptr;
   } catch (const std::exception& error) {
-    last_failure = std::current_exception();
+    paddle_ops::PerThread<LastFailure>().exception = std::current_exception();
     last_message = error.what();
   } catch (...) {
-    last_failure = std::current_exception();
+    paddle_ops::PerThread<LastFailure>().exception = std::current_exception();
     last_message = "an operator threw something that is no std::exception";
   }
-  return last_failure;
+  return paddle_ops::PerThread<LastFailure>().exception;
 }
 
 const char* LastError() noexcept { return last_message; }

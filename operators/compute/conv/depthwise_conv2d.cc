@@ -90,8 +90,10 @@ HWY_INLINE void Tile(const Layer& layer, const OutputRow<In>& out_row,
       PADDLE_OPS_UNROLL
       for (int i = 0; i < (kPixels - 1) * kStride + kKernel;
            ++i, at += channels) {
+#if PADDLE_OPS_ASM_TARGET
         // Keeps the compiler from giving each offset a register, and spilling.
         asm("" : "+r"(at));
+#endif
         if (kEdge && static_cast<uint64_t>(left + i) >= width) continue;
         const Floats value = lanes.Load(in + at);
         PADDLE_OPS_UNROLL

@@ -20,7 +20,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace paddle_ops::compute::HWY_NAMESPACE {
-#if HWY_TARGET == HWY_AVX3
+#if PADDLE_OPS_ASM_TARGET == HWY_AVX3
 
 // Walks down the rows of one PanelProduct, 16 at a time. Registers 0 to 3 hold
 // sums, 4 the left operand, and 6 and 7 weights. Integers are unsigned levels
@@ -188,7 +188,7 @@ constexpr GemmKernels AmxKernels() {
       .pack = PackPanel};
 }
 
-#endif  // HWY_TARGET == HWY_AVX3
+#endif  // PADDLE_OPS_ASM_TARGET == HWY_AVX3
 }  // namespace paddle_ops::compute::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

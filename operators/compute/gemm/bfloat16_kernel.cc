@@ -84,7 +84,7 @@ constexpr Bfloat16Kernels kEmulated = {
     .outruns_winograd = true,
     .to_words = RoundToWords};
 
-#if HWY_TARGET == HWY_AVX3
+#if PADDLE_OPS_ASM_TARGET == HWY_AVX3
 struct DotSums {
   static constexpr bool kAreIntegers = false;
 
@@ -128,7 +128,7 @@ void ConvertToWords(const float* values, int64_t rows, int64_t count,
 #endif
 
 std::span<const Bfloat16Kernels> TargetBfloat16Kernels() {
-#if HWY_TARGET == HWY_AVX3
+#if PADDLE_OPS_ASM_TARGET == HWY_AVX3
   static constexpr Bfloat16Kernels kKernels[] = {
       kEmulated,
       {.name = "AVX-512 bfloat16",

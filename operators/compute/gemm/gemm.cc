@@ -1,7 +1,5 @@
 #include "paddle_ops/operators/compute/gemm/gemm.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstddef>
@@ -11,6 +9,7 @@
 
 #include "paddle_ops/operators/compute/denormals.h"
 #include "paddle_ops/operators/compute/transpose2d.h"
+#include "paddle_ops/platform/cpus.h"
 #include "paddle_ops/platform/stop_signal.h"
 
 namespace paddle_ops::compute {
@@ -79,7 +78,7 @@ void ColumnToWords(const int8_t* levels, int64_t channels, int64_t taps,
 int64_t CacheFloats() {
   // Some systems do not say, and some give a cache that many cores share.
   static const int64_t bytes =
-      std::clamp<int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), 512 << 10, 2 << 20);
+      std::clamp<int64_t>(Level2CacheBytes(), 512 << 10, 2 << 20);
   return bytes / 4;
 }
 

@@ -20,7 +20,7 @@ struct FloatSums {
 
   template <bool kUnrolled>
   static HWY_INLINE void Add(Floats a, Floats b, Floats& sum) {
-#if HWY_TARGET == HWY_AVX2
+#if PADDLE_OPS_ASM_TARGET == HWY_AVX2
     // In a long unrolled loop GCC would move sums about, and AVX2 has no
     // registers to spare for that.
     if constexpr (kUnrolled) {

@@ -11,6 +11,7 @@
 #include "paddle_ops/operators/compute/cpu_features.h"
 #include "paddle_ops/operators/compute/gemm/gemm_kernel.h"
 #include "paddle_ops/operators/compute/integer_math.h"
+#include "paddle_ops/platform/cpus.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "paddle_ops/operators/compute/gemm/int8_kernel.cc"
@@ -33,7 +34,7 @@ struct PairSums {
 
   template <bool kUnrolled>
   static HWY_INLINE void Add(Floats a, Floats b, Floats& sum) {
-#if HWY_TARGET == HWY_AVX2
+#if PADDLE_OPS_ASM_TARGET == HWY_AVX2
     // GCC would start several products at once, and spill the sums for them.
     Floats product;
     asm volatile("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
@@ -60,7 +61,7 @@ struct PairSums {
 #endif
   }
 
-#if HWY_TARGET == HWY_AVX2
+#if PADDLE_OPS_ASM_TARGET == HWY_AVX2
   // With 12 sums and two vectors of weights, only `a` and one more register are
   // left for the products.
   static HWY_INLINE void AddTwo(Floats a, const Floats* b, Floats* sums) {
@@ -76,7 +77,7 @@ struct PairSums {
 #endif
 };
 
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+#if PADDLE_OPS_ASM_TARGET == HWY_AVX2 || PADDLE_OPS_ASM_TARGET == HWY_AVX3
 // A word is four levels, and none on the left is negative. vpmaddubsw saturates
 // at 32,767, which two products of 127 and 128 do not reach.
 struct QuadSums {
@@ -119,7 +120,7 @@ struct QuadSums {
 };
 #endif
 
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+#if PADDLE_OPS_ASM_TARGET == HWY_AVX2 || PADDLE_OPS_ASM_TARGET == HWY_AVX3
 // A word is four levels, which VNNI takes unsigned on the left.
 struct VnniSums {
   static constexpr bool kAreIntegers = true;
@@ -129,7 +130,7 @@ struct VnniSums {
 
   template <bool kUnrolled>
   static HWY_INLINE void Add(Floats a, Floats b, Floats& sum) {
-#if HWY_TARGET == HWY_AVX3
+#if PADDLE_OPS_ASM_TARGET == HWY_AVX3
     asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
 #else
     asm volatile("%{vex%} vpdpbusd %2, %1, %0"
@@ -140,7 +141,7 @@ struct VnniSums {
 };
 #endif
 
-#if HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON
+#if HWY_ARCH_ARM_A64 && PADDLE_OPS_ASM_TARGET == HWY_NEON
 // A word is four signed levels.
 struct NeonDotSums {
   static constexpr bool kAreIntegers = true;
@@ -191,18 +192,18 @@ constexpr Int8Kernels KernelsOf(
 }
 
 std::span<const Int8Kernels> TargetInt8Kernels() {
-#if HWY_TARGET == HWY_AVX3
+#if PADDLE_OPS_ASM_TARGET == HWY_AVX3
   static constexpr Int8Kernels kKernels[] = {
       KernelsOf<PairSums>("pairs"), KernelsOf<QuadSums>("quads"),
       KernelsOf<VnniSums>("AVX-512 VNNI"),
       KernelsOf<VnniSums>("AMX", AmxKernels<true>())};
   return {kKernels, !HasAvx512Vnni() ? 2U : MayUseAmx() ? 4U : 3U};
-#elif HWY_TARGET == HWY_AVX2
+#elif PADDLE_OPS_ASM_TARGET == HWY_AVX2
   static constexpr Int8Kernels kKernels[] = {KernelsOf<PairSums>("pairs"),
                                              KernelsOf<QuadSums>("quads"),
                                              KernelsOf<VnniSums>("AVX-VNNI")};
   return {kKernels, HasAvxVnni() ? 3U : 2U};
-#elif HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON
+#elif HWY_ARCH_ARM_A64 && PADDLE_OPS_ASM_TARGET == HWY_NEON
   static constexpr Int8Kernels kKernels[] = {
       KernelsOf<PairSums>("pairs"), KernelsOf<NeonDotSums>("NEON dot")};
   return {kKernels, HasNeonDot() ? 2U : 1U};

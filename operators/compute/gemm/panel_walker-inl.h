@@ -21,6 +21,17 @@ namespace paddle_ops::compute::HWY_NAMESPACE {
 
 inline constexpr int64_t kCacheLineBytes = 64;
 
+// Asks for a cache line in the cache of that level, 1 or 2.
+template <int kLevel>
+HWY_INLINE void FetchLine(const void* address) {
+#if HWY_COMPILER_MSVC
+  _mm_prefetch(static_cast<const char*>(address),
+               kLevel == 1 ? _MM_HINT_T0 : _MM_HINT_T1);
+#else
+  __builtin_prefetch(address, 0, 4 - kLevel);
+#endif
+}
+
 // Three quarters of the registers accumulate. Each row also needs a general
 // register for its address, which caps the height.
 constexpr int TileRows(int vectors) {
@@ -67,7 +78,7 @@ class PanelWalker {
     for (int r = 0; r < kRows; ++r, row += stride) {
       PADDLE_OPS_UNROLL
       for (int i = 0; i < kVectors * kLanes; i += kCacheLineBytes / 4)
-        __builtin_prefetch(row + i);
+        FetchLine<1>(row + i);
     }
   }
 
@@ -112,7 +123,7 @@ class PanelWalker {
       int64_t k = p_.a.segment_offsets[segment];
       for (const int64_t end = k + p_.segment_length; k != end; k += kSteps) {
         if constexpr (kFetch) {
-          __builtin_prefetch(reinterpret_cast<const void*>(fetch_), 0, 2);
+          FetchLine<2>(reinterpret_cast<const void*>(fetch_));
           fetch_ += fetch_step_;
         }
         PADDLE_OPS_UNROLL

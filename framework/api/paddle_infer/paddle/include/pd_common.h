@@ -7,8 +7,6 @@
 
 #ifndef _WIN32
 #define PADDLE_CAPI_EXPORT __attribute__((visibility("default")))
-#elif defined(PADDLE_DLL_INFERENCE)
-#define PADDLE_CAPI_EXPORT __declspec(dllexport)
 #else
 #define PADDLE_CAPI_EXPORT
 #endif

@@ -1,5 +1,5 @@
-#ifndef PADDLE_OPS_PLATFORM_CPU_QUOTA_H_
-#define PADDLE_OPS_PLATFORM_CPU_QUOTA_H_
+#ifndef PADDLE_OPS_PLATFORM_LINUX_CPU_QUOTA_H_
+#define PADDLE_OPS_PLATFORM_LINUX_CPU_QUOTA_H_
 
 #include <cstdint>
 #include <filesystem>
@@ -13,4 +13,4 @@ int64_t CpuQuota(const std::filesystem::path& process = "/proc/self");
 
 }  // namespace paddle_ops
 
-#endif  // PADDLE_OPS_PLATFORM_CPU_QUOTA_H_
+#endif  // PADDLE_OPS_PLATFORM_LINUX_CPU_QUOTA_H_

@@ -15,7 +15,7 @@ namespace {
 bool IsSharedLibrary() {
   Dl_info object;
   return dladdr(reinterpret_cast<void*>(&IsSharedLibrary), &object) != 0 &&
-         std::string_view(object.dli_fname).find("libpaddle_ops.so") !=
+         std::string_view(object.dli_fname).find("libpaddle_ops.") !=
              std::string_view::npos;
 }
 
@@ -45,6 +45,14 @@ const void* LoadSharedObject(const std::string& file, const char* entry_name) {
          ", but the library is from ", PADDLE_OPS_VERSION);
   }
   return entry.object;
+}
+
+void* FindInLoadedLibrary(const char* file, const char* function) {
+  void* library = dlopen(file, RTLD_LAZY | RTLD_NOLOAD);
+  if (library == nullptr) return nullptr;
+  void* found = dlsym(library, function);
+  dlclose(library);
+  return found;
 }
 
 }  // namespace paddle_ops

@@ -11,8 +11,12 @@ namespace {
 
 // Barriers are its readers, and fork() is its writer. The writer comes first,
 // or busy threads could put a fork off for ever.
+#ifdef __GLIBC__
 constexpr pthread_rwlock_t kUnlocked =
     PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+#else
+constexpr pthread_rwlock_t kUnlocked = PTHREAD_RWLOCK_INITIALIZER;
+#endif
 pthread_rwlock_t fork_lock = kUnlocked;
 // Only a child's one thread writes it, before it can have started others.
 uint32_t generation = 1;

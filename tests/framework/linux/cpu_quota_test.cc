@@ -1,4 +1,4 @@
-#include "paddle_ops/platform/cpu_quota.h"
+#include "paddle_ops/platform/linux/cpu_quota.h"
 
 #include <filesystem>
 #include <string>

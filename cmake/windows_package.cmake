@@ -1,0 +1,35 @@
+# One DLL with Paddle's C API and ours, and a prefix with it, its headers and the runner.
+
+set(paddle_folder ${PROJECT_SOURCE_DIR}/framework/api/paddle_infer/paddle/include)
+file(GLOB paddle_headers CONFIGURE_DEPENDS ${paddle_folder}/pd_*.h)
+set(own_header ${PROJECT_SOURCE_DIR}/framework/api/c_api.h)
+
+# The objects also serve static libraries, so they mark nothing for export.
+set(functions "")
+foreach(header IN LISTS paddle_headers own_header)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+  file(READ ${header} text)
+  string(REGEX REPLACE "//[^\n]*" "" text "${text}")
+  string(REGEX MATCHALL "(PD_|PaddleOps)[A-Za-z0-9]+\\(" found "${text}")
+  list(APPEND functions ${found})
+endforeach()
+string(REPLACE "(" "" functions "${functions}")
+list(JOIN functions "\n" functions)
+set(exports ${PROJECT_BINARY_DIR}/generated/paddle_inference_c.def)
+file(CONFIGURE OUTPUT ${exports} CONTENT "LIBRARY paddle_inference_c.dll\nEXPORTS\n${functions}\n")
+
+add_library(paddle_inference_c SHARED $<TARGET_OBJECTS:paddle_infer> ${exports})
+set_target_properties(paddle_inference_c PROPERTIES PREFIX "" LINKER_LANGUAGE CXX)
+target_link_libraries(paddle_inference_c PRIVATE paddle_ops)
+add_custom_target(sdk DEPENDS paddle_inference_c)
+
+install(TARGETS paddle_inference_c)
+install(FILES ${exports} TYPE LIB)
+install(FILES ${paddle_headers} TYPE INCLUDE)
+install(FILES ${own_header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/paddle_ops/framework/api)
+install(FILES platform/export.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/paddle_ops/platform)
+install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/paddle-ops)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/paddle-ops)
+if(TARGET paddle-ops)
+  install(TARGETS paddle-ops)
+endif()

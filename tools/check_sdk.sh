@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: tools/check_sdk.sh [cmake] [c] [go]
+# Usage: tools/check_sdk.sh [--target=linux-x86_64|system] [cmake] [c] [go]
 # Builds hosts against an SDK that it has moved, and runs the shared cases through each. Without
 # ../shared it runs one small case. See docs/paddle-inference.md.
 set -euo pipefail
@@ -9,6 +9,11 @@ trap 'rm -rf "$work"' EXIT
 sdk=$work/sdk
 lib=$sdk/paddle/lib
 shared=$root/../shared
+write_sdk=("$root/tools/sdk.sh")
+if [[ ${1:-} == --target=* ]]; then
+  write_sdk+=("$1")
+  shift
+fi
 (($# > 0)) || set -- cmake c go
 
 fail() {
@@ -47,7 +52,7 @@ check_mkl_is_not_shadowed() {
     cc -xc - -L"$work/system" -L"$work/real" -lmklml_intel -o "$work/mkl_user"
   LD_LIBRARY_PATH=$work/system:$work/real "$work/mkl_user" || fail "The stand-in shadows a real MKL."
 
-  PADDLE_OPS_SYSTEM_LIB=$work/real "$root/tools/sdk.sh" "$work/beside_real" &>/dev/null
+  PADDLE_OPS_SYSTEM_LIB=$work/real "${write_sdk[@]}" "$work/beside_real" &>/dev/null
   cp -r "$work/beside_real/third_party/install/mklml/lib/libmklml_intel.so" "$work/real" 2>/dev/null || true
   LD_LIBRARY_PATH=$work/real "$work/mkl_user" || fail "The stand-in replaces a real MKL."
   echo "MKL's stand-in: neither shadows nor replaces a real one"
@@ -88,6 +93,7 @@ check_c() {
   cp "$lib/libpaddle_inference_c.so" "$work/alone"
   run_cases "C, with one file" "$work/foreign_host" "$work/alone/libpaddle_inference_c.so"
   run_cases "C, with libpaddle_inference.so" "$work/foreign_host" "$lib/libpaddle_inference.so"
+  run_cases "C, with both" "$work/foreign_host" "$lib/libpaddle_inference.so" "$work/alone/libpaddle_inference_c.so"
 }
 
 check_go() {
@@ -99,11 +105,11 @@ check_go() {
 }
 
 for check in "$@"; do
-  [[ $check == @(cmake|c|go) ]] || fail "usage: tools/check_sdk.sh [cmake] [c] [go]"
+  [[ $check == @(cmake|c|go) ]] || fail "usage: tools/check_sdk.sh [--target=linux-x86_64|system] [cmake] [c] [go]"
 done
 "$root/tools/setup.sh" package
 mkdir "$work/system"
-PADDLE_OPS_SYSTEM_LIB=$work/system "$root/tools/sdk.sh" "$work/first"
+PADDLE_OPS_SYSTEM_LIB=$work/system "${write_sdk[@]}" "$work/first"
 mv "$work/first" "$sdk"
 python3 "$root/tools/package_case.py" "$work/small"
 for check in "$@"; do "check_$check"; done

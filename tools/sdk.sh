@@ -1,9 +1,8 @@
 #!/usr/bin/env bash
-# Usage: tools/sdk.sh DIR
+# Usage: tools/sdk.sh [--target=linux-x86_64|linux-aarch64|system] DIR
 # Writes an SDK with the layout of Paddle Inference's. See docs/paddle-inference.md.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
-built=$root/build/lib
 # The folder into which PaddleOCR's CMake copies libmklml_intel.so.
 system_folder=${PADDLE_OPS_SYSTEM_LIB:-/usr/lib}
 
@@ -12,7 +11,13 @@ fail() {
   exit 1
 }
 
-[[ $# == 1 && $1 != -* && -n $1 ]] || fail "usage: tools/sdk.sh DIR"
+target=""
+if [[ ${1:-} == --target=* ]]; then
+  target=${1#*=}
+  shift
+fi
+[[ $# == 1 && $1 != -* && -n $1 && $target == @(|linux-x86_64|linux-aarch64|system) ]] ||
+  fail "usage: tools/sdk.sh [--target=linux-x86_64|linux-aarch64|system] DIR"
 sdk=$(realpath -m "$1")
 lib=$sdk/paddle/lib
 third=$sdk/third_party/install
@@ -25,56 +30,8 @@ add_shared() {
   name=$(patchelf --print-soname "$1")
   name=${name:-$(basename "$1")}
   [[ ! -e $lib/$name ]] || return 0
-  strip --strip-unneeded -o "$lib/$name" "$1"
-  patchelf --set-rpath '$ORIGIN' "$lib/$name"
-}
-
-# The same for a library of the system's, with its licence.
-add_foreign() {
-  local package
-  add_shared "$1"
-  package=$(dpkg-query --search "*/$(basename "$(realpath "$1")")" 2>/dev/null | sed -n '1s/:.*//p') || true
-  [[ -z $package ]] || install -Dm644 "/usr/share/doc/$package/copyright" "$sdk/licenses/$package" 2>/dev/null ||
-    echo "The licence of $1 was not found." >&2
-}
-
-# Adds all that a library needs, but for what every system has, often in a newer release.
-add_needed() {
-  local name path
-  while read -r name _ path _; do
-    case $name in
-      libc.so* | libm.so* | libdl.so* | librt.so* | libpthread.so* | libstdc++.so* | libgcc_s.so*) ;;
-      libz.so* | liblzma.so* | libpaddle_ops.so*) ;;
-      *) add_foreign "$path" ;;
-    esac
-  done < <(ldd "$1" | grep '=> /')
-}
-
-# Lets a host use the library NAME, and include FOLDER/..., from third_party/install/NAME.
-add_package() {
-  local name=$1 folder=$2 library headers file
-  library=$(c++ -print-file-name="lib$name.so")
-  [[ -e $library ]] || library=/usr/local/lib/lib$name.so
-  headers=/usr/include/$folder
-  [[ -e $headers ]] || headers=/usr/local/include/$folder
-  add_foreign "$library"
-  add_needed "$library"
-  mkdir -p "$third/$name/lib" "$(dirname "$third/$name/include/$folder")"
-  cp -rL "$headers" "$third/$name/include/$folder"
-  ln -sr "$lib/$(patchelf --print-soname "$library")" "$third/$name/lib/lib$name.so"
-  # A host's run path may lead here first, and the library then looks here for the others.
-  for file in $(patchelf --print-soname "$library") $(patchelf --print-needed "$library"); do
-    [[ ! -e $lib/$file ]] || ln -sr "$lib/$file" "$third/$name/lib/$file"
-  done
-}
-
-# The static library also needs Highway, which no host's CMake names. All of them name protobuf.
-add_highway_to_protobuf() {
-  local folder=$third/protobuf/lib highway
-  highway=$(cd "$lib" && compgen -G 'libhwy.so*') || return 0
-  ln -sr "$lib/$highway" "$folder/$highway"
-  rm "$folder/libprotobuf.so"
-  echo "INPUT($(cd "$folder" && echo libprotobuf.so.*) $highway)" >"$folder/libprotobuf.so"
+  "$strip" --strip-unneeded -o "$lib/$name" "$1"
+  [[ $(patchelf --print-rpath "$lib/$name") == '$ORIGIN' ]] || patchelf --set-rpath '$ORIGIN' "$lib/$name"
 }
 
 # Hosts name these libraries but call nothing in them. None may be loaded in place of a real one. So a
@@ -98,25 +55,27 @@ add_stand_ins() {
   fi
 }
 
+if [[ -z $target && $(uname -m) == x86_64 ]] && command -v micromamba >/dev/null && command -v apt-get >/dev/null; then
+  target=linux-x86_64
+elif [[ -z $target ]]; then
+  target=system
+  echo "This SDK will need a system as new as this one. For one that does not, see docs/systems.md." >&2
+fi
 "$root/tools/setup.sh" sdk
-"$root/tools/build.sh" build product
-cmake --build "$root/build" --target sdk --parallel "$(nproc)" -- --quiet |
-  { grep -v '^ninja: no work to do' >&2 || true; }
+if [[ $target == system ]]; then
+  source "$root/tools/sdk/system.sh"
+else
+  source "$root/tools/sdk/portable.sh"
+fi
+build_libraries
 
 rm -rf "$sdk/paddle" "$sdk/third_party" "$sdk/licenses"
 mkdir -p "$lib" "$third"
-echo "paddle-ops $(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$root/build/CMakeCache.txt")" >"$sdk/version.txt"
+echo "paddle-ops $(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$built/CMakeCache.txt")" >"$sdk/version.txt"
 install -Dm644 "$root/LICENSE" "$sdk/licenses/paddle-ops"
 cp -r "$root/framework/api/paddle_infer/paddle/include" "$sdk/paddle/include"
 
-for name in paddle_ops paddle_inference paddle_inference_c; do add_shared "$built/lib$name.so"; done
-[[ ! -e $built/libpaddle_ops_cuda.so ]] || add_shared "$built/libpaddle_ops_cuda.so"
-add_needed "$built/libpaddle_ops.so"
-cp "$built/libpaddle_inference.a" "$lib"
+for name in paddle_ops paddle_inference paddle_inference_c; do add_shared "$built/lib/lib$name.so"; done
+add_other_libraries
 ln -s libpaddle_inference.a "$lib/libpaddle_inference_c.a"
-
-add_package glog glog
-add_package gflags gflags
-add_package protobuf google/protobuf
-add_highway_to_protobuf
 add_stand_ins

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, on Debian and Ubuntu; elsewhere it names it.
-# Usage: tools/setup.sh [test] [python] [lint] [bench] [fuzz] [vision] [package] [sdk] [go] [qemu] [bochs] [arm].
+# Usage: tools/setup.sh [test] [python] [lint] [bench] [fuzz] [vision] [package] [sdk] [go] [qemu] [bochs] [arm] [lld] [mingw] [wine].
 # With no group, that is what the library and the runner need. All output goes to standard error.
 set -euo pipefail
 exec >&2
@@ -32,6 +32,9 @@ for group in "$@"; do
     package) needs+=(dpkg-dev:dpkg-shlibdeps file:file git:git pkg-config:pkg-config python3:python3) ;;
     sdk) needs+=(patchelf:patchelf make:make) ;;
     go) needs+=(golang-go:go) ;;
+    lld) needs+=(lld:ld.lld) ;;
+    mingw) needs+=(g++-mingw-w64-x86-64-posix:x86_64-w64-mingw32-g++-posix) ;;
+    wine) needs+=(wine:wine wine64:/usr/lib/wine/wine64) ;;
     qemu) needs+=(qemu-user:qemu-x86_64) ;;
     bochs)
       needs+=(make:make bochsbios:/usr/share/bochs/BIOS-bochs-latest
@@ -45,7 +48,7 @@ for group in "$@"; do
         "libgmock-dev:arm64:$arm/libgmock.a")
       ;;
     bench) needs+=(golang-go:go python3-venv:venv) ;;
-    *) echo "usage: tools/setup.sh [test] [python] [lint] [bench] [fuzz] [vision] [package] [sdk] [go] [qemu] [bochs] [arm]"; exit 1 ;;
+    *) echo "usage: tools/setup.sh [test] [python] [lint] [bench] [fuzz] [vision] [package] [sdk] [go] [qemu] [bochs] [arm] [lld] [mingw] [wine]"; exit 1 ;;
   esac
 done
 

@@ -55,7 +55,8 @@ choose_system() {
       --library-path "$compiler/$triple/sysroot/lib64:$compiler/lib")
   else
     "$root/tools/setup.sh" qemu
-    launch=(qemu-aarch64 -L "$compiler/$triple/sysroot" -E "LD_LIBRARY_PATH=$compiler/$triple/lib")
+    launch=(qemu-aarch64 -L "$compiler/$triple/sysroot"
+      -E "LD_LIBRARY_PATH=$(dirname "$("$compiler/bin/$triple-g++" -print-file-name=libstdc++.so.6)")")
   fi
   cxx=$compiler/bin/$triple-g++
 }

@@ -8,7 +8,7 @@ namespace paddle_ops {
 
 namespace {
 
-using std::string_literals::operator""s;
+using namespace std::string_literals;
 
 std::string Decoded(std::string text) {
   DecodeMarkedText(text);

@@ -104,8 +104,7 @@ DEFINE_string(mean, "",
               "predict: subtract this from channels of 0 to 1: A,B,C");
 DEFINE_string(std, "", "predict: and then divide by this: A,B,C");
 DEFINE_bool(bgr, false, "predict: the model takes blue first");
-DEFINE_int32(top, 5,
-             "predict: the most labels of a classifier");
+DEFINE_int32(top, 5, "predict: the most labels of a classifier");
 
 namespace paddle_ops::runner {
 

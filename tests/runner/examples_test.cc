@@ -11,9 +11,6 @@ namespace paddle_ops {
 
 namespace {
 
-using testing::EndsWith;
-using testing::HasSubstr;
-
 TEST_F(SharedFilesTest, APluginAddsAnOperator) {
   const std::string plugin = StrCat("--plugin=", PADDLE_OPS_GAP_PLUGIN);
   Strings bench = {"bench", SharedPath("programs/custom_op_gap.pdmodel"),

@@ -16,25 +16,30 @@ from typing import Any
 Reader = Callable[[str], list[str]]
 
 
-def paddleocr_3(models: Path, engine: str) -> Reader:
+def load_paddleocr_3(models: Path, **settings: Any) -> Any:
     from paddleocr import PaddleOCR
 
-    settings: dict[str, Any] = {"cpu_threads": 1}
-    if engine == "onnxruntime":
-        settings = {"engine": engine, "engine_config": {"intra_op_num_threads": 1}}
-    elif engine == "paddle":
-        # Paddle 3.3.1 fails on these models with oneDNN, which is the host's default.
-        settings["enable_mkldnn"] = False
-    ocr = PaddleOCR(
+    return PaddleOCR(
         text_detection_model_name="PP-OCRv4_mobile_det",
         text_detection_model_dir=str(models / "det"),
         text_recognition_model_name="PP-OCRv4_mobile_rec",
         text_recognition_model_dir=str(models / "rec"),
         use_doc_orientation_classify=False,
         use_doc_unwarping=False,
+        # It stretches lines for a classifier of its own, and with ours turns many wrongly.
         use_textline_orientation=False,
         **settings,
     )
+
+
+def paddleocr_3(models: Path, engine: str) -> Reader:
+    settings: dict[str, Any] = {"cpu_threads": 1}
+    if engine == "onnxruntime":
+        settings = {"engine": engine, "engine_config": {"intra_op_num_threads": 1}}
+    elif engine == "paddle":
+        # Paddle 3.3.1 fails on these models with oneDNN, which is the host's default.
+        settings["enable_mkldnn"] = False
+    ocr = load_paddleocr_3(models, **settings)
     return lambda picture: list(ocr.predict(picture)[0]["rec_texts"])
 
 

@@ -14,24 +14,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from ocr_host import load_paddleocr_3
+
 Reader = Callable[[str], Iterable[tuple[str, Any]]]
 
 
 def paddleocr_3(models: Path, threads: int, engine: str) -> Reader:
-    from paddleocr import PaddleOCR
-
-    ocr = PaddleOCR(
-        text_detection_model_name="PP-OCRv4_mobile_det",
-        text_detection_model_dir=str(models / "det"),
-        text_recognition_model_name="PP-OCRv4_mobile_rec",
-        text_recognition_model_dir=str(models / "rec"),
-        # It stretches lines for a classifier of its own, and with this one turns many wrongly.
-        use_textline_orientation=False,
-        use_doc_orientation_classify=False,
-        use_doc_unwarping=False,
-        cpu_threads=threads,
-        enable_mkldnn=engine == "onednn",
-    )
+    ocr = load_paddleocr_3(models, cpu_threads=threads, enable_mkldnn=engine == "onednn")
 
     def read(picture: str) -> Iterable[tuple[str, Any]]:
         (result,) = ocr.predict(picture)

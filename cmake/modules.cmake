@@ -3,8 +3,8 @@
 option(PADDLE_OPS_CUDA "Build the CUDA module if nvcc and cuDNN are found" ON)
 option(PADDLE_OPS_ONEDNN "Build the oneDNN module if oneDNN is found" ON)
 option(PADDLE_OPS_MPI "Build the MPI module if MPI is found" ON)
-set(PADDLE_OPS_CUDA_ARCHITECTURES "80;90" CACHE STRING
-    "GPU architectures to compile for; the last also gets PTX")
+set(PADDLE_OPS_CUDA_ARCHITECTURES "75;80;90;100;120" CACHE STRING
+    "GPU architectures to compile for, oldest first; the first also gets PTX")
 
 # A file some_name_op.cu or _ops.cu defines RegisterSomeNameKernels(OpRegistry&). nvcc compiles them
 # all as one file for the module, and the tests compile that file as C++ for their stand-in device.
@@ -19,6 +19,22 @@ foreach(source IN LISTS kernels)
 endforeach()
 set(PADDLE_OPS_DEVICE_KERNELS ${PROJECT_BINARY_DIR}/generated/device_kernels.cc)
 configure_file(cmake/device_kernels.cc.in ${PADDLE_OPS_DEVICE_KERNELS} @ONLY)
+
+if(PADDLE_OPS_CUDA AND PADDLE_OPS_LINUX)
+  find_package(CUDAToolkit 12.8 QUIET)
+endif()
+if(PADDLE_OPS_CUDA AND CUDAToolkit_FOUND)
+  find_path(PADDLE_OPS_CUDNN_INCLUDE cudnn_cnn.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+  find_library(PADDLE_OPS_CUDNN cudnn HINTS ${CUDAToolkit_LIBRARY_DIR})
+  if(PADDLE_OPS_CUDNN AND PADDLE_OPS_CUDNN_INCLUDE)
+    add_library(nvidia_libraries INTERFACE)
+    target_include_directories(nvidia_libraries SYSTEM INTERFACE ${PADDLE_OPS_CUDNN_INCLUDE})
+    target_link_libraries(nvidia_libraries INTERFACE CUDA::cublasLt ${PADDLE_OPS_CUDNN}
+                          ${CMAKE_DL_LIBS})
+  else()
+    message(WARNING "The CUDA module is not built: nvcc was found, but cuDNN 9 was not")
+  endif()
+endif()
 
 add_custom_target(modules)
 # The vendors' libraries are not instrumented, and a module has kernels for every kind of model.
@@ -74,26 +90,14 @@ function(paddle_ops_nvcc out source)
   set(${out} ${object} PARENT_SCOPE)
 endfunction()
 
-if(PADDLE_OPS_CUDA)
-  find_package(CUDAToolkit 12 QUIET)
-endif()
-if(PADDLE_OPS_CUDA AND CUDAToolkit_FOUND)
-  find_path(PADDLE_OPS_CUDNN_INCLUDE cudnn.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
-  find_library(PADDLE_OPS_CUDNN cudnn HINTS ${CUDAToolkit_LIBRARY_DIR})
-  if(NOT PADDLE_OPS_CUDNN OR NOT PADDLE_OPS_CUDNN_INCLUDE)
-    message(WARNING "The CUDA module is not built: nvcc was found, but cuDNN was not")
-    return()
-  endif()
-  set(targets "")
-  foreach(architecture IN LISTS PADDLE_OPS_CUDA_ARCHITECTURES)
-    list(APPEND targets -gencode arch=compute_${architecture},code=sm_${architecture})
-    set(ptx -gencode arch=compute_${architecture},code=compute_${architecture})
-  endforeach()
-  set(PADDLE_OPS_NVCC_TARGETS ${targets} ${ptx})
+if(TARGET nvidia_libraries)
+  # No kernel uses what a later architecture adds, so one PTX serves them all.
+  list(GET PADDLE_OPS_CUDA_ARCHITECTURES 0 oldest)
+  list(JOIN PADDLE_OPS_CUDA_ARCHITECTURES ",sm_" machines)
+  set(PADDLE_OPS_NVCC_TARGETS -arch=compute_${oldest} -code=compute_${oldest},sm_${machines})
   paddle_ops_nvcc(own ${PROJECT_SOURCE_DIR}/operators/cuda/kernels.cu)
   paddle_ops_nvcc(operators ${PADDLE_OPS_DEVICE_KERNELS})
   paddle_ops_module(cuda ${own} ${operators})
-  target_include_directories(paddle_ops_cuda SYSTEM PRIVATE ${PADDLE_OPS_CUDNN_INCLUDE})
   # With the static runtime, the module loads where there is no driver.
-  target_link_libraries(paddle_ops_cuda PRIVATE CUDA::cudart_static CUDA::cublas ${PADDLE_OPS_CUDNN})
+  target_link_libraries(paddle_ops_cuda PRIVATE CUDA::cudart_static nvidia_libraries)
 endif()

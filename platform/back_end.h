@@ -32,6 +32,8 @@ class PADDLE_OPS_API StreamDevice
   // Later work here starts after the work that `other`, of the same kind, has
   // now.
   virtual void WaitFor(StreamDevice& other) = 0;
+  // The same for a stream that the host made, as its own handle.
+  virtual void WaitForHostStream(void* stream) = 0;
 };
 
 // Thread-safe. Both functions throw kUnavailable with the cause.

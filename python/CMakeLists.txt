@@ -78,8 +78,11 @@ file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${package}/bin SYMBOLIC)
 if(PADDLE_OPS_BUILD_TOOLS)
   add_custom_target(python_package)
   add_dependencies(python_package extensions paddle-ops gap_op)
+  if(TARGET stand_in_module)
+    add_dependencies(python_package stand_in_module)
+  endif()
   add_test(NAME python_test COMMAND ${Python_EXECUTABLE} -B -m pytest -q python/tests
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(python_test PROPERTIES TIMEOUT 1200 ENVIRONMENT
-      "PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR};PADDLE_OPS_GAP_PLUGIN=$<TARGET_FILE:gap_op>")
+      "PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR};PADDLE_OPS_GAP_PLUGIN=$<TARGET_FILE:gap_op>;PADDLE_OPS_STAND_IN=${PROJECT_BINARY_DIR}/stand_in")
 endif()

@@ -2,13 +2,22 @@ paddle_ops_glob(system_sources tests/support/posix tests/support/windows)
 set(memory_source ${system_sources})
 list(FILTER memory_source INCLUDE REGEX "/device_memory\\.cc$")
 list(REMOVE_ITEM system_sources ${memory_source})
-# Whole models run on these naive kernels, so they are optimised.
-add_library(test_kernels STATIC support/test_device.cc support/reference_kernels.cc ${memory_source}
-            ${PADDLE_OPS_DEVICE_KERNELS})
-target_include_directories(test_kernels PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(test_kernels PRIVATE paddle_ops_internal GTest::gtest)
-set_source_files_properties(support/test_device.cc support/reference_kernels.cc PROPERTIES
-                            COMPILE_OPTIONS -O2)
+# Whole models run on the stand-in and on the naive kernels, so they are optimised.
+add_library(stand_in STATIC support/stand_in/device.cc ${memory_source} ${PADDLE_OPS_DEVICE_KERNELS})
+target_include_directories(stand_in PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(stand_in PUBLIC paddle_ops_internal)
+# ThreadSanitizer cannot follow the vendor's libraries, and a fuzzer gains nothing from them.
+if(TARGET nvidia_libraries AND NOT PADDLE_OPS_SANITIZE MATCHES "thread|fuzzer")
+  set(cuda ${PROJECT_SOURCE_DIR}/operators/cuda)
+  target_sources(stand_in PRIVATE support/stand_in/cudnn.cc support/stand_in/cublas.cc
+                 ${cuda}/libraries.cc ${cuda}/dnn.cc ${cuda}/blas.cc)
+  target_compile_definitions(stand_in PRIVATE PADDLE_OPS_STAND_IN_HAS_LIBRARIES)
+  target_link_libraries(stand_in PRIVATE nvidia_libraries)
+endif()
+add_library(test_kernels STATIC support/test_device.cc support/reference_kernels.cc)
+target_link_libraries(test_kernels PUBLIC stand_in PRIVATE GTest::gtest)
+set_source_files_properties(support/stand_in/cudnn.cc support/stand_in/cublas.cc
+                            support/reference_kernels.cc PROPERTIES COMPILE_OPTIONS -O2)
 
 add_library(test_support STATIC support/support.cc support/command.cc support/gradients.cc
             support/fusions.cc ${system_sources})
@@ -83,8 +92,18 @@ if(NOT PADDLE_OPS_LINUX)
   return()
 endif()
 paddle_ops_test(framework_test paddle_ops_static tests/framework tests/fusions tests/io)
+paddle_ops_test(device_test paddle_ops tests/device)
+if(DEFINED cuda)
+  target_sources(device_test PRIVATE cuda/module_test.cc cuda/fake_runtime.cc ${cuda}/context.cc
+                 ${cuda}/cuda_device.cc ${cuda}/cudnn_parts.cc ${cuda}/staging.cc)
+  target_link_libraries(device_test PRIVATE nvidia_libraries)
+endif()
 paddle_ops_test(mutation_test paddle_ops_static tests/fuzz)
 paddle_ops_test(runner_test paddle_ops tests/runner)
+add_library(stand_in_module MODULE support/stand_in/module.cc)
+target_link_libraries(stand_in_module PRIVATE stand_in paddle_ops)
+set_target_properties(stand_in_module PROPERTIES OUTPUT_NAME paddle_ops_cuda
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand_in)
 add_dependencies(runner_test paddle-ops predict build_program pipeline gap_op)
 paddle_ops_test(training_test paddle_ops tests/training)
 add_dependencies(training_test paddle-ops train_classifier fine_tune)
@@ -103,7 +122,7 @@ set_source_files_properties(runner/examples_test.cc PROPERTIES
 
 set(coverage ${CMAKE_CURRENT_BINARY_DIR}/kernels_that_ran)
 file(MAKE_DIRECTORY ${coverage})
-foreach(test concurrency_test framework_test operators_test training_test)
+foreach(test concurrency_test device_test framework_test operators_test training_test)
   set_tests_properties(${test} PROPERTIES FIXTURES_SETUP coverage
                        ENVIRONMENT PADDLE_OPS_COVERAGE_FILE=${coverage}/${test}.txt)
 endforeach()

@@ -100,7 +100,7 @@ PADDLE_OPS_API PaddleOpsStatus PaddleOpsSetUseMkldnn(PaddleOpsOptions* options,
                                                      int32_t use);
 PADDLE_OPS_API PaddleOpsStatus PaddleOpsSetAllowTf32(PaddleOpsOptions* options,
                                                      int32_t allow);
-// "float32", which is the default, or "bfloat16".
+// "float32", which is the default, "bfloat16", or for a GPU "float16".
 PADDLE_OPS_API PaddleOpsStatus PaddleOpsSetPrecision(PaddleOpsOptions* options,
                                                      const char* precision);
 PADDLE_OPS_API PaddleOpsStatus PaddleOpsSetSeed(PaddleOpsOptions* options,

@@ -35,6 +35,7 @@ void Executor::Run(Scope& scope, const RunOptions& options) {
   const std::lock_guard lock(state_->mutex());
   state_->RecoverFromFork();
   state_->group().main_frame().EnterRoot(scope);
+  state_->FollowHostStream(options, /*only_device_reads=*/false);
   state_->Run(options);
 }
 

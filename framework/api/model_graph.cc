@@ -83,6 +83,18 @@ void RejectUnwritten(const Value& fetched,
          "': ", slot->second, " is not supported");
 }
 
+bool IsOnlyUploaded(const Value& input) {
+  if (input.outlives_block() || input.crosses_tasks) return false;
+  for (const Node* reader : input.readers) {
+    for (size_t i = 0; i < reader->inputs.size(); ++i) {
+      if (reader->inputs[i] == &input && !reader->bound.inputs[i].meta_only &&
+          reader->type() != "@copy_to_device")
+        return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 std::string FindCarriedState(Graph& graph) {
@@ -160,6 +172,8 @@ ModelGraph::ModelGraph(Model model, const Options& options) {
             value.readers.begin(), value.readers.end(), [](const Node* reader) {
               return !reader->bound.has_kernels && !reader->is_schedule();
             }));
+    input_is_only_uploaded.push_back(!options.place.is_cpu() &&
+                                     IsOnlyUploaded(value));
   }
 }
 

@@ -23,6 +23,9 @@ struct ModelGraph {
   std::vector<bool> input_is_needed;
   // Whether its elements may be referred to once the run has ended.
   std::vector<bool> input_may_stay;
+  // Whether the only readers of its elements are the main task's copies to the
+  // device.
+  std::vector<bool> input_is_only_uploaded;
   // Whether one kernel writes it, and nothing shares its memory.
   std::vector<bool> output_may_be_lent;
   // One of the variables that a run leaves for the next, or "".

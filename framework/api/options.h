@@ -47,7 +47,8 @@ struct Options {
   // of the listings that it has.
   std::filesystem::path dump_passes;
   // kBfloat16 lets inference round the operands of convolutions and products,
-  // on a CPU that is faster so. It needs `optimize`.
+  // on a CPU that is faster so. On a GPU, it and kFloat16 also store the
+  // tensors between them in that type. It needs `optimize`.
   Precision precision = Precision::kFloat32;
   // Unless it is 0, the random operators that have no seed of their own give
   // the same sequence of results in every predictor, clone and process.
@@ -59,6 +60,14 @@ struct RunOptions {
   std::optional<std::chrono::duration<double>> timeout;
   // Borrowed. Null turns profiling off.
   Profiler* profiler = nullptr;
+  // A cudaStream_t of the host's, where null is the default stream. The run
+  // starts after the work that is queued there, and is complete when it
+  // returns.
+  std::optional<void*> stream;
+  // A Predictor on a GPU then gives its tensors in the GPU's memory. Before the
+  // host drops one, its work on it must be done, or be on the next run's
+  // `stream`.
+  bool outputs_on_device = false;
 };
 
 }  // namespace paddle_ops

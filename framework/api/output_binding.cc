@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 
 namespace paddle_ops {
 
@@ -18,7 +17,7 @@ void OutputBinding::Lend(Variable& output,
     const auto* tensor = input.GetIf<Tensor>();
     return tensor != nullptr && Overlaps(tensor->raw_data(), tensor->bytes());
   };
-  if (data_ == nullptr ||
+  if (data_ == nullptr || is_on_device_ ||
       reinterpret_cast<uintptr_t>(data_) % kAlignment != 0 ||
       std::ranges::any_of(inputs, is_in_the_way))
     return;
@@ -26,7 +25,7 @@ void OutputBinding::Lend(Variable& output,
 }
 
 void OutputBinding::EndLoan(Variable& output) const {
-  if (data_ == nullptr ||
+  if (data_ == nullptr || is_on_device_ ||
       (output.has_value() && output.kind() != VarKind::kTensor))
     return;
   auto& tensor = output.Mutable<Tensor>();
@@ -35,8 +34,8 @@ void OutputBinding::EndLoan(Variable& output) const {
   tensor.Borrow(meta, meta.has_value() ? data_ : nullptr);
 }
 
-void OutputBinding::Fill(const Variable& output,
-                         const std::string& name) const {
+void OutputBinding::Fill(const Variable& output, const std::string& name,
+                         StreamDevice* stream) const {
   if (data_ == nullptr) return;
   const auto* tensor = output.GetIf<Tensor>();
   Require(tensor != nullptr, "output '", name, "' is bound, but holds ",
@@ -44,8 +43,8 @@ void OutputBinding::Fill(const Variable& output,
   Require(tensor->bytes() <= bytes_, "output '", name, "' is ", output,
           ", which takes ", tensor->bytes(), " bytes, but it is bound to ",
           bytes_);
-  if (tensor->raw_data() != data_ && tensor->numel() > 0)
-    std::memcpy(data_, tensor->raw_data(), tensor->bytes());
+  if (tensor->raw_data() != data_)
+    tensor->TransferTo(data_, is_on_device_ ? stream : nullptr);
 }
 
 }  // namespace paddle_ops

@@ -61,6 +61,7 @@ struct Predictor::Compiled {
   std::vector<VarDesc> outputs;
   std::vector<bool> input_is_needed;
   std::vector<bool> input_may_stay;
+  std::vector<bool> input_is_only_uploaded;
   std::vector<bool> output_may_be_lent;
   std::vector<int> input_slots;
   std::vector<int> output_slots;
@@ -78,6 +79,7 @@ struct Predictor::State {
         session(compiled->main, compiled->target, compiled->options),
         inputs(compiled->inputs.size()),
         bindings(compiled->outputs.size()),
+        device_outputs(compiled->outputs.size()),
         released_outputs(compiled->outputs.size()) {
     frame().EnterRoot(session.scope());
   }
@@ -91,7 +93,63 @@ struct Predictor::State {
     has_lost_state = !compiled->carried_state.empty();
   }
 
+  // Whether the input is where its readers want it, with no visit to the host.
+  bool StaysOnDevice(size_t index) const {
+    const auto* tensor = inputs[index].GetIf<Tensor>();
+    return tensor != nullptr && compiled->input_is_only_uploaded[index] &&
+           tensor->place() == compiled->target.place;
+  }
+
+  void Feed(const RunOptions& options) {
+    bool all_stay = true;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (compiled->input_is_needed[i] && !inputs[i].has_value()) {
+        Fail(ErrorCode::kNotFound, "input '", compiled->inputs[i].name,
+             "' is missing; the model's inputs are: ",
+             Describe(compiled->inputs));
+      }
+      all_stay &= StaysOnDevice(i);
+    }
+    // With no input, no step of the main block need come before another task's.
+    session.FollowHostStream(options, all_stay && !inputs.empty());
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      Variable& fed = frame().variable(compiled->input_slots[i]) = inputs[i];
+      const auto* tensor = inputs[i].GetIf<Tensor>();
+      if (tensor == nullptr || StaysOnDevice(i)) continue;
+      // Placement takes every input to be in the host's memory.
+      if (!tensor->place().is_cpu() ||
+          (tensor->IsBorrowed() && compiled->input_may_stay[i]))
+        fed.Mutable<Tensor>().CopyFrom(*tensor);
+    }
+  }
+
+  // The slots of the outputs that the host wants on the device.
+  std::vector<int> StayingSlots(const RunOptions& options) const {
+    Require(!options.outputs_on_device || !compiled->target.place.is_cpu(),
+            "outputs on a device need a predictor whose place is that device");
+    std::vector<int> slots;
+    for (size_t i = 0; i < bindings.size(); ++i) {
+      if (options.outputs_on_device || bindings[i].is_on_device())
+        slots.push_back(compiled->output_slots[i]);
+    }
+    return slots;
+  }
+
+  // An output may come from the host or another task's stream, or be part of
+  // the model's state, so the host gets a copy of its own.
+  void CopyOutputsToDevice(StreamDevice& stream) {
+    for (size_t i = 0; i < device_outputs.size(); ++i) {
+      const auto* tensor =
+          frame().variable(compiled->output_slots[i]).GetIf<Tensor>();
+      if (tensor == nullptr) continue;
+      auto& copy = device_outputs[i].Mutable<Tensor>();
+      copy.Allocate(*tensor, stream);
+      tensor->TransferTo(copy.mutable_raw_data(), &stream);
+    }
+  }
+
   void RunIntoBindings(const RunOptions& options) {
+    const std::vector<int> staying = StayingSlots(options);
     const auto output = [this](size_t i) -> Variable& {
       return frame().variable(compiled->output_slots[i]);
     };
@@ -105,14 +163,17 @@ struct Predictor::State {
         if (compiled->output_may_be_lent[i])
           bindings[i].Lend(output(i), inputs);
       }
-      session.Run(options, inputs);
+      session.Run(options, inputs, staying);
     } catch (...) {
       end_loans();
       throw;
     }
     end_loans();
+    StreamDevice* stream = session.group().main_stream();
     for (size_t i = 0; i < bindings.size(); ++i)
-      bindings[i].Fill(output(i), compiled->outputs[i].name);
+      bindings[i].Fill(output(i), compiled->outputs[i].name, stream);
+    if (options.outputs_on_device) CopyOutputsToDevice(*stream);
+    if (!staying.empty()) stream->Synchronize();
   }
 
   const Variable& Output(size_t index) {
@@ -121,13 +182,16 @@ struct Predictor::State {
     Require(has_outputs, "there are no outputs until a run succeeds");
     Require(!released_outputs[index], "output '", compiled->outputs[index].name,
             "' was freed with the working memory; read or copy it before that");
-    return frame().variable(compiled->output_slots[index]);
+    return device_outputs[index].has_value()
+               ? device_outputs[index]
+               : frame().variable(compiled->output_slots[index]);
   }
 
   std::shared_ptr<const Compiled> compiled;
   Session session;
   std::vector<Variable> inputs;
   std::vector<OutputBinding> bindings;
+  std::vector<Variable> device_outputs;
   std::vector<bool> released_outputs;
   bool has_outputs = false;
   bool has_run = false;
@@ -144,9 +208,10 @@ Predictor::Predictor(Model model, const Options& options) {
   const auto budget = std::make_shared<MemoryBudget>(options.memory_limit);
   const MemoryBudget::Use charge(budget.get());
   ModelGraph built(std::move(model), options);
-  auto compiled = std::make_shared<Compiled>(Compiled{
-      options, TargetFor(options), built.inputs, built.outputs,
-      built.input_is_needed, built.input_may_stay, built.output_may_be_lent});
+  auto compiled = std::make_shared<Compiled>(
+      Compiled{options, TargetFor(options), built.inputs, built.outputs,
+               built.input_is_needed, built.input_may_stay,
+               built.input_is_only_uploaded, built.output_may_be_lent});
   compiled->carried_state = built.carried_state;
   compiled->trace = std::move(built.trace);
   compiled->main = Compile(*built.graph, compiled->target);
@@ -201,10 +266,16 @@ void Predictor::ClearInputs() {
   std::swap(state_->inputs, old);
 }
 
-void Predictor::BindOutput(std::string_view name, void* elements,
-                           size_t bytes) {
+void Predictor::BindOutput(std::string_view name, void* elements, size_t bytes,
+                           Place place) {
   const size_t index = IndexOf(outputs(), name, "output");
-  const OutputBinding binding(elements, elements != nullptr ? bytes : 0);
+  const Place own = state_->compiled->target.place;
+  Require(place.is_cpu() || place == own, "output '", name,
+          "' cannot be bound to memory on ", place, ": the predictor is on ",
+          own);
+  const OutputBinding binding =
+      elements != nullptr ? OutputBinding(elements, bytes, !place.is_cpu())
+                          : OutputBinding();
   const std::lock_guard lock(state_->session.mutex());
   for (size_t i = 0; i < outputs().size(); ++i)
     Require(i == index || !binding.Overlaps(state_->bindings[i]), "output '",
@@ -225,18 +296,8 @@ void Predictor::Run(const RunOptions& options) {
   state_->has_outputs = false;
   state_->released_outputs.assign(compiled.outputs.size(), false);
   for (const int slot : compiled.transient_slots) frame.variable(slot).Clear();
-  for (size_t i = 0; i < compiled.inputs.size(); ++i) {
-    if (compiled.input_is_needed[i] && !state_->inputs[i].has_value()) {
-      Fail(ErrorCode::kNotFound, "input '", compiled.inputs[i].name,
-           "' is missing; the model's inputs are: ", Describe(compiled.inputs));
-    }
-    Variable& fed = frame.variable(compiled.input_slots[i]) = state_->inputs[i];
-    const auto* tensor = state_->inputs[i].GetIf<Tensor>();
-    // Placement takes every input to be in the host's memory.
-    if (tensor != nullptr && tensor->IsBorrowed() &&
-        (compiled.input_may_stay[i] || !tensor->place().is_cpu()))
-      fed.Mutable<Tensor>().CopyFrom(*tensor);
-  }
+  for (Variable& output : state_->device_outputs) output.Clear();
+  state_->Feed(options);
   // Later runs have their arena.
   std::optional<PageRecycler> recycler;
   if (!std::exchange(state_->has_run, true)) recycler.emplace();
@@ -304,6 +365,7 @@ std::vector<Variable> Predictor::TakeOutputs() {
     if (compiled.main->slots[slot].source == Slot::Source::kLocal)
       state_->frame().variable(slot) = Variable();
   }
+  for (Variable& output : state_->device_outputs) output = Variable();
   state_->has_outputs = false;
   return taken;
 }
@@ -328,6 +390,10 @@ std::vector<PlacedStep> PlanPlacement(Model model, const Options& options) {
     steps.push_back({node->region->block_index, node->index, node->type(),
                      node->on_device ? options.place : Place(),
                      node->host_reason});
+    if (node->type() != "@copy_to_host") continue;
+    steps.back().copied = node->inputs[0]->desc;
+    for (const Node* reader : node->outputs[0]->readers)
+      steps.back().readers.push_back(reader->type());
   }
   return steps;
 }

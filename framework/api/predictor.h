@@ -3,6 +3,8 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -48,8 +50,10 @@ class PADDLE_OPS_API Predictor {
   // Each later run leaves that output's elements in the caller's memory, and
   // throws if they do not fit. Null ends the binding. Where the memory is
   // aligned to 64 bytes, the last kernel usually writes it directly, and then
-  // Output() and its copies point there.
-  void BindOutput(std::string_view name, void* elements, size_t bytes);
+  // Output() and its copies point there. `place` is that of the memory: the
+  // CPU, or the predictor's GPU, where Output() may then be too.
+  void BindOutput(std::string_view name, void* elements, size_t bytes,
+                  Place place = {});
   // After an error the predictor can run again.
   void Run(const RunOptions& options = {});
   // Makes the run in progress, if there is one, throw kCancelled.
@@ -96,6 +100,10 @@ struct PlacedStep {
   Place place;
   // Why it is on the CPU, if the options ask for another place.
   std::string reason;
+  // For a copy to the host: the variable as it is declared, and the types of
+  // the operators that read the copy.
+  std::optional<VarDesc> copied;
+  std::vector<std::string> readers;
 };
 
 // Where a Predictor would run each step. It needs no device and no module.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "paddle_ops/framework/api/compile.h"
+#include "paddle_ops/platform/host_stream.h"
 
 namespace paddle_ops {
 
@@ -36,13 +37,23 @@ bool Session::RecoverFromFork() {
   return true;
 }
 
-void Session::Run(const RunOptions& options, std::span<Variable> inputs) {
+void Session::FollowHostStream(const RunOptions& options,
+                               bool only_device_reads) {
+  if (!options.stream) return;
+  StreamDevice* own = group().main_stream();
+  if (own == nullptr) return WaitForHostStream(*options.stream);
+  own->WaitForHostStream(*options.stream);
+  if (!only_device_reads) own->Synchronize();
+}
+
+void Session::Run(const RunOptions& options, std::span<Variable> inputs,
+                  std::span<const int> staying) {
   // The mutex is recursive, so a logger or an operator could get here.
   Require(running_in_.exchange(ForkGeneration()) == 0,
           "a run cannot start another on the same predictor or executor");
   try {
     const AllowFork allow;
-    group().Run(options.timeout, options.profiler, inputs);
+    group().Run(options.timeout, options.profiler, inputs, staying);
   } catch (...) {
     running_in_ = 0;
     throw;

@@ -33,8 +33,13 @@ class Session {
   Scope& scope() { return live_->scope; }
   TaskGroup& group() { return live_->group; }
 
+  // Orders the next run after the host's stream, if the options name one.
+  // Unless only the main block's device steps read what that stream writes, the
+  // calling thread waits for it too.
+  void FollowHostStream(const RunOptions& options, bool only_device_reads);
   // As TaskGroup::Run(). Other threads may fork meanwhile.
-  void Run(const RunOptions& options, std::span<Variable> inputs = {});
+  void Run(const RunOptions& options, std::span<Variable> inputs = {},
+           std::span<const int> staying = {});
   void Cancel();
 
  private:

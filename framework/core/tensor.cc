@@ -146,10 +146,10 @@ void Tensor::Reallocate(size_t capacity) {
 
 void Tensor::Release() {
   Buffer* buffer = std::exchange(buffer_, nullptr);
-  void* data = std::exchange(data_, nullptr);
+  data_ = nullptr;
   if (buffer->references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
   if (buffer->is_external) {
-    FreeExternal(buffer, data);
+    FreeExternal(buffer);
   } else {
     FreeHost(buffer, kAlignment + buffer->capacity);
   }

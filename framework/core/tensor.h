@@ -69,8 +69,8 @@ PADDLE_OPS_API void AppendText(std::string& text, const TensorMeta& meta);
 
 // A dense, row-major array with value semantics. Copies share their elements
 // until one of them is written, so they are cheap and may be used on different
-// threads. One Tensor object is not thread-safe. Every tensor that a host gets
-// is in the host's memory.
+// threads. One Tensor object is not thread-safe. A tensor that a host gets is
+// in the host's memory, unless it has asked for outputs on a device.
 class PADDLE_OPS_API Tensor : public TensorMeta {
  public:
   // Has no value.
@@ -95,8 +95,9 @@ class PADDLE_OPS_API Tensor : public TensorMeta {
 
   // The same, but it holds `owner` for as long as it or a copy lives, and drops
   // it on whichever thread comes last. With a device's `place`, the elements
-  // are in that device's memory and complete; such a tensor serves only as a
-  // predictor's input, and for ToHost().
+  // are in that device's memory, and are complete or see RunOptions::stream. A
+  // tensor on a device serves only as a predictor's input, and for raw_data()
+  // and ToHost().
   static Tensor Sharing(DType dtype, const Shape& shape, const void* elements,
                         std::shared_ptr<const void> owner, Place place = {});
 
@@ -148,6 +149,9 @@ class PADDLE_OPS_API Tensor : public TensorMeta {
   }
   // The same in a device's memory, which the tensor keeps open.
   void Allocate(const TensorMeta& meta, StreamDevice& device);
+  // Takes `meta` at an offset into `whole`, which is on a device, and shares
+  // its memory.
+  void TakePart(const TensorMeta& meta, const Tensor& whole, size_t offset);
   // Copies the elements to `to`, which is on `device` or, for null, on the
   // host.
   void TransferTo(void* to, StreamDevice* device) const;
@@ -200,7 +204,7 @@ class PADDLE_OPS_API Tensor : public TensorMeta {
   }
   void Reallocate(size_t capacity);
   void Release();
-  static void FreeExternal(Buffer* buffer, void* data);
+  static void FreeExternal(Buffer* buffer);
 
   void* data_ = nullptr;
   Buffer* buffer_ = nullptr;

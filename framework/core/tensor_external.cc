@@ -14,10 +14,11 @@ namespace paddle_ops {
 // On a device its `capacity` is 0, so that no tensor on the host takes it for
 // its own memory.
 struct Tensor::ExternalBuffer : Buffer {
-  std::shared_ptr<StreamDevice> device;
-  // It is 0 unless the memory came from `device`, and goes back to it.
-  size_t device_capacity = 0;
   std::shared_ptr<const void> owner;
+  // These are set if the memory came from a stream, and goes back to it.
+  std::shared_ptr<StreamDevice> device;
+  void* allocation = nullptr;
+  size_t device_capacity = 0;
 };
 
 Tensor Tensor::Sharing(DType dtype, const Shape& shape, const void* elements,
@@ -26,8 +27,6 @@ Tensor Tensor::Sharing(DType dtype, const Shape& shape, const void* elements,
   if (tensor.numel() == 0) return tensor;
   tensor.buffer_ = new ExternalBuffer{
       {.references = 1, .is_external = true, .is_read_only = true},
-      place.is_cpu() ? nullptr : OpenStream(place, false),
-      0,
       std::move(owner)};
   tensor.place_ = place;
   return tensor;
@@ -48,23 +47,31 @@ void Tensor::Allocate(const TensorMeta& meta, StreamDevice& device) {
   // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
   const TensorMeta wanted = meta;
   if (old == nullptr || old->device.get() != &device ||
-      old->device_capacity < wanted.bytes()) {
+      old->allocation != data_ || old->device_capacity < wanted.bytes()) {
     *this = Tensor();
     std::unique_ptr<ExternalBuffer> buffer(
-        new ExternalBuffer{{1, 0, true},
-                           device.shared_from_this(),
-                           std::max(AlignUp(wanted.bytes()), kAlignment)});
-    data_ = device.Allocate(buffer->device_capacity);
+        new ExternalBuffer{{.references = 1, .is_external = true}});
+    buffer->device = device.shared_from_this();
+    buffer->device_capacity = std::max<size_t>(wanted.bytes(), 1);
+    data_ = buffer->allocation = device.Allocate(buffer->device_capacity);
     buffer_ = buffer.release();
   }
   TensorMeta::operator=(wanted);
   place_ = device.place();
 }
 
-void Tensor::FreeExternal(Buffer* buffer, void* data) {
+void Tensor::TakePart(const TensorMeta& meta, const Tensor& whole,
+                      size_t offset) {
+  *this = whole;
+  TensorMeta::operator=(meta);
+  place_ = whole.place_;
+  data_ = static_cast<std::byte*>(data_) + offset;
+}
+
+void Tensor::FreeExternal(Buffer* buffer) {
   const std::unique_ptr<ExternalBuffer> own(
       static_cast<ExternalBuffer*>(buffer));
-  if (own->device_capacity > 0) own->device->Free(data);
+  if (own->device) own->device->Free(own->allocation);
 }
 
 void Tensor::TransferTo(void* to, StreamDevice* device) const {
@@ -74,14 +81,18 @@ void Tensor::TransferTo(void* to, StreamDevice* device) const {
     std::memcpy(to, data_, bytes());
     return;
   }
-  StreamDevice& owner = *static_cast<ExternalBuffer*>(buffer_)->device;
-  if (device == nullptr) return owner.Download(to, data_, bytes());
-  if (owner.place() != device->place()) return ToHost().TransferTo(to, device);
-  if (&owner == device) return device->Copy(to, data_, bytes());
-  device->WaitFor(owner);
+  // The host's own memory on a device belongs to none of our streams.
+  const std::shared_ptr<StreamDevice>& owner =
+      static_cast<ExternalBuffer*>(buffer_)->device;
+  if (device == nullptr)
+    return (owner ? owner : OpenStream(place_, false))
+        ->Download(to, data_, bytes());
+  if (place_ != device->place()) return ToHost().TransferTo(to, device);
+  if (!owner || owner.get() == device) return device->Copy(to, data_, bytes());
+  device->WaitFor(*owner);
   device->Copy(to, data_, bytes());
   // The owner may free or overwrite the source as soon as this returns.
-  owner.WaitFor(*device);
+  owner->WaitFor(*device);
 }
 
 Tensor Tensor::ToHost() const {

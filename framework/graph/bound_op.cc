@@ -222,6 +222,12 @@ class Binder final : public BindContext {
 
 }  // namespace
 
+bool BoundOp::IsAttrInput(size_t index) const {
+  return std::ranges::any_of(tensor_attrs, [&](const TensorAttr& attr) {
+    return std::ranges::count(attr.inputs, static_cast<int>(index)) > 0;
+  });
+}
+
 BoundOp BindOp(OpDesc& desc, const BindEnvironment& environment) {
   return Binder(desc, environment).Bind(desc);
 }

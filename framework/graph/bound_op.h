@@ -42,6 +42,13 @@ struct BoundOp {
     Strings private_names;
   };
 
+  // Whether that input gives its elements to one of `tensor_attrs`.
+  bool IsAttrInput(size_t index) const;
+  // Whether the host reads that input's elements, wherever the operator runs.
+  bool IsReadOnHost(size_t index) const {
+    return inputs[index].on_host || IsAttrInput(index);
+  }
+
   const OpInfo* info = nullptr;
   std::shared_ptr<void> op;
   // Those of tensor_attrs come last.

@@ -8,8 +8,17 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
+#include <memory>
+#include <type_traits>
 
 #include "paddle_ops/framework/op/kernel_def.h"
+
+namespace paddle_ops {
+
+inline constexpr int kBlockThreads = 256;
+
+}  // namespace paddle_ops
 
 #ifdef __CUDACC__
 
@@ -20,7 +29,6 @@ namespace paddle_ops {
 inline namespace with_cuda {
 
 inline constexpr BackEndKind kDeviceBackEnd = BackEndKind::kCuda;
-inline constexpr int kBlockThreads = 256;
 
 // A kernel's blocks loop over the work that is past this count.
 inline unsigned GridSize(int64_t blocks) {
@@ -60,6 +68,45 @@ void LaunchEach(Device& device, int64_t count, const Body& body) {
   });
 }
 
+// One block of kBlockThreads threads. They all run its body, and so must take
+// the same path through it; only inside ForEachThread() do they differ, and
+// only there may they write.
+template <class Shared>
+struct Block {
+  // Calls work(thread) on each thread, between two barriers.
+  template <class Work>
+  __host__ __device__ void ForEachThread(
+      [[maybe_unused]] const Work& work) const {
+#ifdef __CUDA_ARCH__
+    __syncthreads();
+    work(static_cast<int>(threadIdx.x));
+    __syncthreads();
+#endif
+  }
+
+  int64_t index;
+  // It starts uninitialised.
+  Shared& shared;
+};
+
+template <class Shared, class Body>
+__global__ void EachBlockKernel(int64_t count,
+                                const __grid_constant__ Body body) {
+  __shared__ Shared shared;
+  for (int64_t index = blockIdx.x; index < count; index += gridDim.x)
+    body(Block<Shared>{index, shared});
+}
+
+// Queues body(Block<Shared>) for `count` blocks, in any order.
+template <class Shared, class Body>
+void LaunchBlocks(Device& device, int64_t count, const Body& body) {
+  if (count == 0) return;
+  LaunchOnStream(device, [&](cudaStream_t stream) {
+    EachBlockKernel<Shared>
+        <<<GridSize(count), kBlockThreads, 0, stream>>>(count, body);
+  });
+}
+
 }  // namespace with_cuda
 }  // namespace paddle_ops
 
@@ -77,6 +124,36 @@ template <class Body>
 void LaunchEach(Device& device, int64_t count, const Body& body) {
   device.Imitate([count, body] {
     for (int64_t i = count; i-- > 0;) body(i);
+  });
+}
+
+// The threads take their turns up and down in alternation, so that one which
+// reads what another writes between the same barriers fails its tests.
+template <class Shared>
+struct Block {
+  template <class Work>
+  void ForEachThread(const Work& work) const {
+    counts_down = !counts_down;
+    for (int turn = 0; turn < kBlockThreads; ++turn)
+      work(counts_down ? kBlockThreads - 1 - turn : turn);
+  }
+
+  int64_t index;
+  Shared& shared;
+  mutable bool counts_down = index % 2 == 0;
+};
+
+template <class Shared, class Body>
+void LaunchBlocks(Device& device, int64_t count, const Body& body) {
+  static_assert(std::is_trivial_v<Shared> && sizeof(Shared) <= 48 << 10,
+                "CUDA would refuse this as a block's shared memory");
+  device.Imitate([count, body] {
+    const auto shared = std::make_unique<Shared>();
+    for (int64_t index = count; index-- > 0;) {
+      // As floats, these bits are NaNs.
+      std::memset(shared.get(), 0xFF, sizeof(Shared));
+      body(Block<Shared>{index, *shared});
+    }
   });
 }
 

@@ -62,6 +62,10 @@ struct OpInfo : internal::OpFunctions {
     return result;
   }
 
+  // Whether the global registry has that kernel, or the CUDA module would add
+  // it.
+  bool HasKernel(BackEndKind back_end, DType dtype) const;
+
   std::string type;
   std::string summary;
   // A built-in operator's file, from operators/ on, and empty for others.

@@ -1,5 +1,6 @@
 #include "paddle_ops/framework/op/registry.h"
 
+#include <algorithm>
 #include <array>
 #include <list>
 #include <map>
@@ -39,6 +40,16 @@ BackEndKind BackEndOf(PlaceKind kind) {
   return kind == PlaceKind::kCpu    ? BackEndKind::kCpu
          : kind == PlaceKind::kCuda ? BackEndKind::kCuda
                                     : BackEndKind::kCustom;
+}
+
+bool OpInfo::HasKernel(BackEndKind back_end, DType dtype) const {
+  if (back_end == BackEndKind::kCuda &&
+      std::ranges::count(cuda_module_dtypes, dtype) > 0)
+    return true;
+  return std::ranges::any_of(
+      OpRegistry::Global().KernelsOf(*this), [&](const Kernel* kernel) {
+        return kernel->back_end == back_end && kernel->dtype == dtype;
+      });
 }
 
 OpRegistry::OpRegistry() : tables_(std::make_unique<Tables>()) {}

@@ -28,10 +28,19 @@ struct Permutation {
   Ints axes;
 };
 
+// Its results are of the order of its inputs, as those of a copy, a mean or a
+// normalisation are. Where its inputs fit a 16-bit float, so do they.
+struct KeepsRange {};
+
 // It runs its sub-block again and again, on its own thread.
 struct Loop {};
 
 }  // namespace traits
+
+inline constexpr auto kKeepsRange = [](const auto& /*op*/) {
+  return std::optional(traits::KeepsRange());
+};
+
 }  // namespace paddle_ops
 
 #endif  // PADDLE_OPS_FRAMEWORK_OP_TRAITS_H_

@@ -15,6 +15,8 @@ struct Types {};
 inline constexpr Types<float> kOnlyFloat;
 inline constexpr Types<float, double> kFloats;
 inline constexpr Types<Half, float, double> kFloatsAndHalf;
+// A device's kernels compute these in float32.
+inline constexpr Types<Half, BFloat16, float> kDeviceFloats;
 inline constexpr Types<int32_t, int64_t, float, double> kNumbers;
 inline constexpr Types<Complex64, Complex128> kComplexes;
 // These are all the real types that kernels compute in.

@@ -14,7 +14,11 @@ void Arena::Spill(Room& room, const TensorMeta& meta, Tensor& tensor) {
   room.never_reuses |= room.reuses >= 0 && !room.IsLike(rooms_[room.reuses]);
   // Forgotten if the allocation fails, so that no plan asks for it again.
   const size_t bytes = std::exchange(room.bytes, 0);
-  tensor.Allocate(meta);
+  if (device_ == nullptr) {
+    tensor.Allocate(meta);
+  } else {
+    tensor.Allocate(meta, *device_);
+  }
   room.bytes = bytes;
 }
 
@@ -23,11 +27,12 @@ void Arena::BeginAt(int index, int step) {
   if (room.begins_at <= step) return;
   room.begins_at = step;
   room.never_reuses = true;
-  room.data = nullptr;
+  room.is_planned = false;
 }
 
 void Arena::Release() {
   memory_ = {};
+  device_memory_ = {};
   rooms_.assign(rooms_.size(), {});
 }
 
@@ -41,7 +46,7 @@ void Arena::Plan() {
       room.capacity =
           AlignUp(room.bytes + (room.capacity > 0 ? room.bytes / 8 : 0));
     }
-    room.data = nullptr;
+    room.is_planned = false;
     room.reuses = -1;
     for (const int other : temporaries_[i].reusable) {
       if (room.reuses < 0 && !room.never_reuses && room.IsLike(rooms_[other]))
@@ -52,16 +57,25 @@ void Arena::Plan() {
                         temporaries_[i].last_step, room.reuses});
   }
   const MemoryPlan plan = PlanMemory(requests);
-  if (memory_.size() <= plan.total_bytes) {
+  if (bytes() <= plan.total_bytes) {
     memory_ = {};
+    device_memory_ = {};
+    const size_t size = plan.total_bytes + kAlignment;
     try {
-      memory_ = AlignedArray<std::byte>(plan.total_bytes + kAlignment);
+      if (device_ == nullptr) {
+        memory_ = AlignedArray<std::byte>(size);
+      } else {
+        device_memory_.Allocate({DType::kUInt8, {static_cast<int64_t>(size)}},
+                                *device_);
+      }
     } catch (const Error&) {
       return Release();
     }
   }
-  for (size_t i = 0; i < rooms_.size(); ++i)
-    rooms_[i].data = memory_.data() + plan.offsets[i];
+  for (size_t i = 0; i < rooms_.size(); ++i) {
+    rooms_[i].is_planned = true;
+    rooms_[i].offset = plan.offsets[i];
+  }
   needs_plan_ = false;
 }
 

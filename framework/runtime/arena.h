@@ -11,25 +11,31 @@
 
 namespace paddle_ops {
 
-// The memory of one frame's temporaries. A tensor that fits its planned room
-// goes there; any other spills to memory of its own and asks for a new plan.
-// Rooms only grow, so nothing depends on exact shapes. Not thread-safe.
+// The memory of one frame's temporaries, on the host or on a device. A tensor
+// that fits its planned room goes there; any other spills to memory of its own
+// and asks for a new plan. Rooms only grow, so nothing depends on exact shapes.
+// Not thread-safe.
 class Arena {
  public:
-  // `temporaries` must outlive it.
-  explicit Arena(const std::vector<Temporary>& temporaries)
-      : temporaries_(temporaries), rooms_(temporaries.size()) {}
+  // Both must outlive it. `device` is null for the host.
+  explicit Arena(const std::vector<Temporary>& temporaries,
+                 StreamDevice* device = nullptr)
+      : temporaries_(temporaries),
+        device_(device),
+        rooms_(temporaries.size()) {}
 
   // Gives `tensor`, the variable of temporary `index`, uninitialised memory.
   void Place(int index, const TensorMeta& meta, Tensor& tensor) {
     Room& room = rooms_[index];
     room.bytes = meta.bytes();
     room.dtype = meta.dtype();
-    if (room.data != nullptr && room.bytes <= room.capacity &&
-        (room.reuses < 0 || room.IsLike(rooms_[room.reuses]))) {
-      tensor.Borrow(meta, room.data);
-    } else {
+    if (!room.is_planned || room.bytes > room.capacity ||
+        (room.reuses >= 0 && !room.IsLike(rooms_[room.reuses]))) {
       Spill(room, meta, tensor);
+    } else if (device_ == nullptr) {
+      tensor.Borrow(meta, memory_.data() + room.offset);
+    } else {
+      tensor.TakePart(meta, device_memory_, room.offset);
     }
   }
 
@@ -48,7 +54,7 @@ class Arena {
   // plan, tensors go on spilling.
   void Plan();
   void Release();
-  size_t bytes() const { return memory_.size(); }
+  size_t bytes() const { return memory_.size() + device_memory_.bytes(); }
 
  private:
   struct Room {
@@ -57,7 +63,8 @@ class Arena {
     bool IsLike(const Room& other) const {
       return bytes == other.bytes && dtype == other.dtype;
     }
-    std::byte* data = nullptr;
+    bool is_planned = false;
+    size_t offset = 0;
     size_t capacity = 0;
     // Of its latest tensor.
     size_t bytes = 0;
@@ -71,8 +78,11 @@ class Arena {
   void Spill(Room& room, const TensorMeta& meta, Tensor& tensor);
 
   const std::vector<Temporary>& temporaries_;
+  StreamDevice* device_;
   std::vector<Room> rooms_;
+  // It uses one of these.
   AlignedArray<std::byte> memory_;
+  Tensor device_memory_;
   bool needs_plan_ = false;
 };
 

@@ -121,7 +121,7 @@ class BlockCompiler {
       block_.steps[temporary.last_step].frees_device_memory |=
           temporary.on_device;
       std::erase_if(temporary.reusable, [&](int other) {
-        return temporary.on_device || block_.temporaries[other].on_device ||
+        return temporary.on_device != block_.temporaries[other].on_device ||
                block_.temporaries[other].last_step != temporary.first_step;
       });
     }

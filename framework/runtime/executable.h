@@ -39,7 +39,7 @@ struct Temporary {
   int last_step = 0;
   // Temporaries that die at first_step, and that the kernel may overwrite.
   std::vector<int> reusable;
-  // It is freed at its last step, and has no room in the arena.
+  // Its room is in the device's arena.
   bool on_device = false;
 };
 

@@ -5,6 +5,7 @@
 #include <exception>
 #include <memory>
 #include <new>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,6 +22,8 @@ Frame::Frame(const CompiledBlock& block, Task& task)
                    SlotTable(block.slots, task.group().shared_variables()),
                    Arena(block.temporaries)},
       states_(block.steps.size()) {
+  if (task.stream() != nullptr)
+    environment_.device_arena.emplace(block.temporaries, task.stream());
   for (int i = 0; i < std::ssize(block.slots); ++i) {
     const Slot& slot = block.slots[i];
     if (slot.source == Slot::Source::kParent)
@@ -78,12 +81,17 @@ void Frame::Leave() {
     for (const int slot : locals_) variable(slot).Clear();
   }
   // After a failure the sizes are incomplete, and the next run plans instead.
-  if (environment_.arena.needs_plan() && step_ == nullptr) {
-    environment_.arena.Plan();
-    environment_.task.group().logger().Log(
-        2, "block ", block().index, " has an arena of ",
-        environment_.arena.bytes(), " bytes");
-  }
+  if (step_ != nullptr) return;
+  if (environment_.arena.needs_plan()) PlanArena(environment_.arena, "");
+  if (environment_.device_arena && environment_.device_arena->needs_plan())
+    PlanArena(*environment_.device_arena, " on the device");
+}
+
+void Frame::PlanArena(Arena& arena, const char* where) {
+  arena.Plan();
+  environment_.task.group().logger().Log(2, "block ", block().index,
+                                         " has an arena of ", arena.bytes(),
+                                         " bytes", where);
 }
 
 void Frame::ReleaseMemory() {
@@ -101,6 +109,7 @@ void Frame::ReleaseMemory() {
   schedule_states_.clear();
 
   environment_.arena.Release();
+  if (environment_.device_arena) environment_.device_arena->Release();
 }
 
 void Frame::PinScopes(std::vector<std::shared_ptr<Scope>>& pins) {
@@ -111,11 +120,12 @@ void Frame::PinScopes(std::vector<std::shared_ptr<Scope>>& pins) {
   }
 }
 
-void Frame::DownloadResults() {
+void Frame::DownloadResults(std::span<const int> staying) {
   std::exception_ptr error;
   for (int i = 0; i < std::ssize(block().slots); ++i) {
     const Tensor* tensor = variable(i).GetIf<Tensor>();
-    if (!block().slots[i].kept || tensor == nullptr || tensor->place().is_cpu())
+    if (!block().slots[i].kept || tensor == nullptr ||
+        tensor->place().is_cpu() || std::ranges::count(staying, i) > 0)
       continue;
     try {
       variable(i) = tensor->ToHost();

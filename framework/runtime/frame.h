@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -38,9 +39,9 @@ class Frame final : private ScopeContext {
 
   // For the main block, between runs.
   void ReleaseMemory();
-  // Moves what the host may read to its memory. If that fails, the rest is
-  // dropped.
-  void DownloadResults();
+  // Moves what the host may read to its memory, but for the slots that are
+  // `staying`. If that fails, the rest is dropped.
+  void DownloadResults(std::span<const int> staying);
   // Adds the scopes of this frame and its ancestors to `pins`.
   void PinScopes(std::vector<std::shared_ptr<Scope>>& pins);
 
@@ -58,6 +59,7 @@ class Frame final : private ScopeContext {
     std::shared_ptr<void> schedule;
   };
 
+  void PlanArena(Arena& arena, const char* where);
   void RunSteps(size_t first, size_t end);
   void Profile(size_t index, int64_t start);
   [[noreturn]] void RethrowLocated();

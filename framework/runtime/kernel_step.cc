@@ -148,38 +148,61 @@ void KernelStep::Run() {
   if (arena.needs_plan() || step_.frees_device_memory) DropDying();
 }
 
-// Outputs are new tensors, which the stream orders after all readers of the
-// old. Inputs that only a CPU kernel takes go to the host and back.
-void KernelStep::RunOnDevice() {
-  Task& task = environment_.task;
-  StreamDevice& stream = *task.stream();
-  const bool via_host = choice_.entry->is_on_host();
-  for (size_t i = 0; i < outputs_.size(); ++i) {
-    outputs_[i] = &detached_outputs_[i];
-    if (via_host) {
-      outputs_[i]->Allocate(output_metas_[i]);
-    } else {
-      outputs_[i]->Allocate(output_metas_[i], stream);
-    }
+void KernelStep::PlaceOnDevice(size_t index, const TensorMeta& meta) {
+  const Step::Out& out = step_.outputs[index];
+  if (out.temporary >= 0) {
+    outputs_[index] = &environment_.slots[out.slot].Mutable<Tensor>();
+    environment_.device_arena->Place(out.temporary, meta, *outputs_[index]);
+  } else {
+    outputs_[index] = &detached_outputs_[index];
+    outputs_[index]->Allocate(meta, *environment_.task.stream());
   }
-  std::vector<Tensor> on_host(via_host ? inputs_.size() : 0);
-  for (size_t i = 0; i < on_host.size(); ++i)
-    inputs_[i] = &(on_host[i] = inputs_[i]->ToHost());
-  KernelContext context(inputs_.data(), outputs_.data(),
-                        via_host ? task.resources() : task.device_resources());
-  choice_.Run(op_, context);
+}
+
+// The step keeps memory for its next run: that of the value which it replaces,
+// or else a share of the new one, which is its own again once the variable has
+// let go. The stream orders the next write after all readers.
+void KernelStep::PublishDeviceOutputs() {
   for (size_t i = 0; i < outputs_.size(); ++i) {
     Tensor& result = detached_outputs_[i];
-    if (via_host) {
-      const Tensor computed = std::exchange(result, Tensor());
-      result.Allocate(computed, stream);
-      computed.TransferTo(result.mutable_raw_data(), &stream);
-    }
+    if (outputs_[i] != &result) continue;
     environment_.slots.Update(step_.outputs[i].slot, [&](Variable& variable) {
-      variable.Mutable<Tensor>() = std::move(result);
+      Tensor old = std::exchange(variable.Mutable<Tensor>(), result);
+      if (!old.place().is_cpu() && old.IsExclusive()) result = std::move(old);
     });
   }
-  if (task.resources().track != nullptr) stream.Synchronize();
+}
+
+void KernelStep::RunThroughHost() {
+  Task& task = environment_.task;
+  std::vector<Tensor> operands(inputs_.size());
+  for (size_t i = 0; i < operands.size(); ++i)
+    inputs_[i] = &(operands[i] = inputs_[i]->ToHost());
+  std::vector<Tensor> results(outputs_.size());
+  for (size_t i = 0; i < results.size(); ++i)
+    (outputs_[i] = &results[i])->Allocate(output_metas_[i]);
+  KernelContext context(inputs_.data(), outputs_.data(), task.resources());
+  choice_.Run(op_, context);
+  for (size_t i = 0; i < results.size(); ++i) {
+    PlaceOnDevice(i, results[i]);
+    results[i].TransferTo(context.WriteBytes({static_cast<int>(i)}),
+                          task.stream());
+  }
+}
+
+void KernelStep::RunOnDevice() {
+  Task& task = environment_.task;
+  if (choice_.entry->is_on_host()) {
+    RunThroughHost();
+  } else {
+    for (size_t i = 0; i < outputs_.size(); ++i)
+      PlaceOnDevice(i, output_metas_[i]);
+    KernelContext context(inputs_.data(), outputs_.data(),
+                          task.device_resources());
+    choice_.Run(op_, context);
+  }
+  PublishDeviceOutputs();
+  if (task.resources().track != nullptr) task.stream()->Synchronize();
   DropDying();
 }
 

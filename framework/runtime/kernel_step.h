@@ -2,6 +2,7 @@
 #define PADDLE_OPS_FRAMEWORK_RUNTIME_KERNEL_STEP_H_
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct StepEnvironment {
   Task& task;
   SlotTable slots;
   Arena arena;
+  std::optional<Arena> device_arena;
 };
 
 // What one task keeps between runs for a step that has kernels: its shapes, and
@@ -50,6 +52,10 @@ class KernelStep {
   bool TensorAttrsChanged() const;
   void Choose();
   void RunOnDevice();
+  void RunThroughHost();
+  // Gives `outputs_[index]` uninitialised memory on the device.
+  void PlaceOnDevice(size_t index, const TensorMeta& meta);
+  void PublishDeviceOutputs();
   Tensor& DetachedOutput(size_t index);
   void PublishDetachedOutputs();
 

@@ -51,7 +51,8 @@ TaskGroup::TaskGroup(std::shared_ptr<const CompiledBlock> main,
       main_(*this, *block_, *pool_) {}
 
 void TaskGroup::Run(std::optional<std::chrono::duration<double>> timeout,
-                    Profiler* profiler, std::span<Variable> inputs) {
+                    Profiler* profiler, std::span<Variable> inputs,
+                    std::span<const int> staying) {
   Require(!timeout || timeout->count() > 0, "the timeout must be positive");
   const MemoryBudget::Use charge(budget_.get());
   const StopScope stop(&stopping_);
@@ -99,7 +100,7 @@ void TaskGroup::Run(std::optional<std::chrono::duration<double>> timeout,
   const StopScope unstoppable(nullptr);
   main_.frame().Leave();
   try {
-    if (main_.stream() != nullptr) main_.frame().DownloadResults();
+    if (main_.stream() != nullptr) main_.frame().DownloadResults(staying);
   } catch (const std::exception&) {
     // The first error names the operator.
     if (!error) throw;

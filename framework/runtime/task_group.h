@@ -42,12 +42,15 @@ class TaskGroup {
 
   // The caller enters it before the first run.
   Frame& main_frame() { return main_.frame(); }
+  // It is null on the CPU.
+  StreamDevice* main_stream() { return main_.stream(); }
   // Returns once the main block has ended and every other task is cancelled and
   // joined. Throws the first error of any task. `inputs` are the caller's
   // copies of what it has fed, through which it cannot use a channel during the
-  // run.
+  // run. The results in the slots `staying` may be left on the device.
   void Run(std::optional<std::chrono::duration<double>> timeout,
-           Profiler* profiler, std::span<Variable> inputs = {});
+           Profiler* profiler, std::span<Variable> inputs = {},
+           std::span<const int> staying = {});
   // Stops the run in progress, if there is one.
   void Cancel();
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <map>
 #include <unordered_map>
 #include <unordered_set>
@@ -15,19 +16,6 @@ namespace {
 // A constant of more elements is a weight, not a shape or a factor.
 constexpr int64_t kLargestSmallConstant = 16;
 
-bool IsAttrInput(const Node& node, size_t index) {
-  return std::any_of(
-      node.bound.tensor_attrs.begin(), node.bound.tensor_attrs.end(),
-      [&](const BoundOp::TensorAttr& attr) {
-        return std::count(attr.inputs.begin(), attr.inputs.end(), index) > 0;
-      });
-}
-
-// Whether the host reads these elements wherever the node runs.
-bool StaysOnHost(const Node& node, size_t index) {
-  return node.bound.inputs[index].on_host || IsAttrInput(node, index);
-}
-
 // Only a hint: a step that meets another dtype says so and runs on the CPU.
 DType LikelyDType(const Value* value) {
   for (int hops = 0; hops < 8; ++hops) {
@@ -39,6 +27,11 @@ DType LikelyDType(const Value* value) {
     value = writer.inputs[0];
   }
   return DType::kFloat32;
+}
+
+DType KernelDType(const Node& node) {
+  const bool has_data = !node.inputs.empty() && !node.bound.IsAttrInput(0);
+  return has_data ? LikelyDType(node.inputs[0]) : DType::kFloat32;
 }
 
 // Whether it makes a large tensor out of nothing but its attributes.
@@ -60,12 +53,10 @@ class Placer {
   void Run() {
     FindShapeArithmetic();
     for (Node* node : nodes_) Choose(*node);
+    KeepLightChainsOnHost();
     for (Node* node : nodes_) {
-      if (node->on_device && !node->bound.info->prefers_device &&
-          CostsMoreCopiesOnDevice(*node)) {
-        node->on_device = false;
-        node->host_reason = "fewer copies";
-      }
+      if (MayLeaveDevice(*node) && CostsMoreCopiesOnDevice(*node))
+        MoveToHost(*node);
     }
     for (Node* node : nodes_) InsertCopies(*node);
     for (Value& value : graph_.values()) {
@@ -80,7 +71,7 @@ class Placer {
     std::vector<const Value*> wanted;
     for (const Node* node : nodes_) {
       for (size_t i = 0; i < node->inputs.size(); ++i) {
-        if (StaysOnHost(*node, i) || !node->blocks.empty())
+        if (node->bound.IsReadOnHost(i) || !node->blocks.empty())
           wanted.push_back(node->inputs[i]);
       }
     }
@@ -104,14 +95,11 @@ class Placer {
     return value.fed || value.desc.persistable || data_.contains(&value);
   }
 
-  bool HasKernel(const OpInfo& info, DType dtype) const {
-    if (back_end_ == BackEndKind::kCuda &&
-        std::ranges::count(info.cuda_module_dtypes, dtype) > 0)
-      return true;
-    return std::ranges::any_of(
-        OpRegistry::Global().KernelsOf(info), [&](const Kernel* kernel) {
-          return kernel->back_end == back_end_ && kernel->dtype == dtype;
-        });
+  // Whether the CPU has no kernel for it, as for most operators on halves.
+  bool NeedsDevice(const Node& node) const {
+    const DType dtype = KernelDType(node);
+    return node.bound.info->HasKernel(back_end_, dtype) &&
+           !node.bound.info->HasKernel(BackEndKind::kCpu, dtype);
   }
 
   void Choose(Node& node) {
@@ -119,27 +107,62 @@ class Placer {
     bool reads_data = CreatesLargeTensor(node);
     bool reads_data_elements = false;
     for (size_t i = 0; i < node.inputs.size(); ++i) {
-      if (StaysOnHost(node, i) || !IsData(*node.inputs[i])) continue;
+      if (node.bound.IsReadOnHost(i) || !IsData(*node.inputs[i])) continue;
       reads_data = true;
       reads_data_elements |= !node.bound.inputs[i].meta_only;
     }
-    if (node.bound.has_kernels) {
-      const bool has_data = !node.inputs.empty() && !IsAttrInput(node, 0);
-      const DType dtype =
-          has_data ? LikelyDType(node.inputs[0]) : DType::kFloat32;
+    if (!node.bound.has_kernels) {
+      node.host_reason = "control flow";
+    } else if (!NeedsDevice(node)) {
+      const DType dtype = KernelDType(node);
+      const bool has_kernel = info.HasKernel(back_end_, dtype);
       if (shape_nodes_.contains(&node) ||
           (!reads_data && !info.prefers_device) ||
-          (!reads_data_elements && !HasKernel(info, dtype))) {
+          (!reads_data_elements && !has_kernel)) {
         node.host_reason = "shapes and scalars";
-      } else if (!HasKernel(info, dtype)) {
+      } else if (!has_kernel) {
         node.host_reason = StrCat("no device kernel for ", dtype);
       }
-    } else {
-      node.host_reason = "control flow";
     }
     node.on_device = node.host_reason.empty();
     if (node.on_device || reads_data_elements)
       data_.insert(node.outputs.begin(), node.outputs.end());
+  }
+
+  bool MayLeaveDevice(const Node& node) const {
+    return node.on_device && !node.bound.info->prefers_device &&
+           !NeedsDevice(node);
+  }
+  static void MoveToHost(Node& node) {
+    node.on_device = false;
+    node.host_reason = "fewer copies";
+  }
+
+  // An operator that even takes bools only moves or pairs elements, which costs
+  // less than a copy. All of those leave the device, and then each that has a
+  // neighbour there goes back.
+  void KeepLightChainsOnHost() {
+    std::vector<Node*> unsettled;
+    for (Node* node : nodes_) {
+      if (!MayLeaveDevice(*node) ||
+          !node->bound.info->HasKernel(BackEndKind::kCpu, DType::kBool))
+        continue;
+      MoveToHost(*node);
+      unsettled.push_back(node);
+    }
+    std::unordered_set<const Node*> moved(unsettled.begin(), unsettled.end());
+    while (!unsettled.empty()) {
+      Node& node = *unsettled.back();
+      unsettled.pop_back();
+      if (!moved.contains(&node) || CostsMoreCopiesOnDevice(node)) continue;
+      moved.erase(&node);
+      node.on_device = true;
+      node.host_reason.clear();
+      for (const Value* value : node.inputs)
+        std::ranges::copy(value->writers, std::back_inserter(unsettled));
+      for (const Value* value : node.outputs)
+        std::ranges::copy(value->readers, std::back_inserter(unsettled));
+    }
   }
 
   static bool IsWrittenOnHost(const Value& value) {
@@ -201,7 +224,7 @@ class Placer {
   void InsertCopies(Node& node) {
     for (size_t i = 0; node.bound.has_kernels && i < node.inputs.size(); ++i) {
       Value& value = *node.inputs[i];
-      const bool to_device = node.on_device && !StaysOnHost(node, i);
+      const bool to_device = node.on_device && !node.bound.IsReadOnHost(i);
       if (node.bound.inputs[i].meta_only ||
           (to_device ? IsWrittenOnDevice(value) : IsWrittenOnHost(value)))
         continue;

@@ -11,21 +11,20 @@
 
 namespace paddle_ops::cuda {
 
-CudaDevice::CudaDevice(int index, cudaMemPool_t pool, bool allow_tf32)
-    : index_(index),
+CudaDevice::CudaDevice(const Context& context, cudaMemPool_t pool,
+                       bool allow_tf32)
+    : context_(context),
       pool_(pool),
-      allow_tf32_(allow_tf32),
       stream_(Make<decltype(stream_)>(cudaStreamCreateWithFlags,
                                       cudaStreamNonBlocking)),
-      staging_(std::in_place, stream_.get()) {}
+      staging_(std::in_place, stream_.get()),
+      libraries_(OpenLibraries(stream_.get(), allow_tf32)) {}
 
 CudaDevice::~CudaDevice() {
-  const OnDevice current(index_);
+  const Context::Use current(context_);
+  FreeScratch();
   cudaStreamSynchronize(stream_.get());
-  blas_.reset();
-  dnn_.reset();
-  // Its workspace has only now been freed.
-  cudaStreamSynchronize(stream_.get());
+  libraries_.reset();
   cudaMemPoolTrimTo(pool_, 0);
   staging_.reset();
   stream_.reset();
@@ -33,7 +32,7 @@ CudaDevice::~CudaDevice() {
 
 void CudaDevice::Copy(void* to, const void* from, size_t bytes) {
   if (to == from || bytes == 0) return;
-  const OnDevice current(index_);
+  const Context::Use current(context_);
   Check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice,
                         stream_.get()));
 }
@@ -49,7 +48,7 @@ void CudaDevice::Copy2D(void* to, size_t to_stride, const void* from,
            static_cast<const char*>(from) + row * from_stride, row_bytes);
     return;
   }
-  const OnDevice current(index_);
+  const Context::Use current(context_);
   Check(cudaMemcpy2DAsync(to, to_stride, from, from_stride, row_bytes, rows,
                           cudaMemcpyDeviceToDevice, stream_.get()));
 }
@@ -60,44 +59,48 @@ void CudaDevice::FillBytes(void* to, const void* element, size_t element_size,
 }
 
 void* CudaDevice::Allocate(size_t bytes) {
-  const OnDevice current(index_);
+  const Context::Use current(context_);
   void* data = nullptr;
   Check(cudaMallocFromPoolAsync(&data, bytes, pool_, stream_.get()));
   return data;
 }
 
 void CudaDevice::Free(void* data) noexcept {
-  const OnDevice current(index_);
+  const Context::Use current(context_);
   // It fails only once the context has, which the next checked call reports.
   cudaFreeAsync(data, stream_.get());
 }
 
 void CudaDevice::Upload(void* to, const void* from, size_t bytes) {
-  const OnDevice current(index_);
+  const Context::Use current(context_);
   staging_->Upload(to, from, bytes);
 }
 
 void CudaDevice::Download(void* to, const void* from, size_t bytes) {
-  const OnDevice current(index_);
+  const Context::Use current(context_);
   staging_->Download(to, from, bytes);
 }
 
 void CudaDevice::Synchronize() {
-  const OnDevice current(index_);
+  const Context::Use current(context_);
   Check(cudaStreamSynchronize(stream_.get()));
 }
 
 void CudaDevice::Trim() {
-  const OnDevice current(index_);
+  const Context::Use current(context_);
+  FreeScratch();
   Check(cudaStreamSynchronize(stream_.get()));
   Check(cudaMemPoolTrimTo(pool_, 0));
 }
 
 void CudaDevice::WaitFor(StreamDevice& other) {
-  const OnDevice current(index_);
+  WaitForHostStream(static_cast<CudaDevice&>(other).stream_.get());
+}
+
+void CudaDevice::WaitForHostStream(void* stream) {
+  const Context::Use current(context_);
   const Event reached = MakeEvent();
-  Check(cudaEventRecord(reached.get(),
-                        static_cast<CudaDevice&>(other).stream_.get()));
+  Check(cudaEventRecord(reached.get(), static_cast<cudaStream_t>(stream)));
   Check(cudaStreamWaitEvent(stream_.get(), reached.get(), 0));
 }
 
@@ -111,60 +114,8 @@ void CudaDevice::Mark(const std::string& role, const std::string& position) {
 }
 
 void CudaDevice::WithCudaStream(FunctionRef<void(void*)> launch) {
-  const OnDevice current(index_);
+  const Context::Use current(context_);
   launch(stream_.get());
-}
-
-Dnn& CudaDevice::dnn() {
-  return dnn_ ? *dnn_ : dnn_.emplace(stream_.get(), *this, allow_tf32_);
-}
-
-void CudaDevice::Convolve(const ConvCall& call) {
-  const OnDevice current(index_);
-  dnn().Convolve(call);
-}
-
-void CudaDevice::Pool(const PoolCall& call) {
-  const OnDevice current(index_);
-  dnn().Pool(call);
-}
-
-cublasHandle_t CudaDevice::blas() {
-  if (!blas_) {
-    auto handle = Make<decltype(blas_)>(cublasCreate);
-    Check(cublasSetStream(handle.get(), stream_.get()));
-    Check(cublasSetMathMode(handle.get(), allow_tf32_
-                                              ? CUBLAS_TF32_TENSOR_OP_MATH
-                                              : CUBLAS_DEFAULT_MATH));
-    blas_ = std::move(handle);
-  }
-  return blas_.get();
-}
-
-// cuBLAS reads a row-major matrix as its transpose, so it computes b' a'.
-void CudaDevice::MatMul(const MatMulCall& call) {
-  const OnDevice current(index_);
-  const compute::MatMulSize& s = call.size;
-  const float zero = 0;
-  Check(cublasSgemmStridedBatched(
-      blas(), s.transpose_b ? CUBLAS_OP_T : CUBLAS_OP_N,
-      s.transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N, Narrow(s.columns),
-      Narrow(s.rows), Narrow(s.depth), &call.alpha, call.b,
-      Narrow(s.transpose_b ? s.depth : s.columns), call.b_step, call.a,
-      Narrow(s.transpose_a ? s.rows : s.depth), call.a_step, &zero, call.out,
-      Narrow(s.columns), s.rows * s.columns, Narrow(call.count)));
-}
-
-void CallConvolve(Device& device, const ConvCall& call) {
-  static_cast<CudaDevice&>(device).Convolve(call);
-}
-
-void CallPool(Device& device, const PoolCall& call) {
-  static_cast<CudaDevice&>(device).Pool(call);
-}
-
-void CallMatMul(Device& device, const MatMulCall& call) {
-  static_cast<CudaDevice&>(device).MatMul(call);
 }
 
 }  // namespace paddle_ops::cuda

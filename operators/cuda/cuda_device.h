@@ -2,24 +2,25 @@
 #define PADDLE_OPS_OPERATORS_CUDA_CUDA_DEVICE_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
-#include "paddle_ops/operators/cuda/dnn.h"
-#include "paddle_ops/operators/cuda/libraries.h"
+#include "paddle_ops/operators/cuda/context.h"
+#include "paddle_ops/operators/cuda/gpu_stream.h"
 #include "paddle_ops/operators/cuda/staging.h"
 
 namespace paddle_ops::cuda {
 
 // One stream of one GPU. See StreamDevice for its thread safety.
-class CudaDevice final : public StreamDevice {
+class CudaDevice final : public GpuStream {
  public:
-  // The GPU must be current. `pool` is that GPU's, and must outlive this.
-  CudaDevice(int index, cudaMemPool_t pool, bool allow_tf32);
+  // The context must be current. `pool` is that GPU's, and must outlive this.
+  CudaDevice(const Context& context, cudaMemPool_t pool, bool allow_tf32);
   ~CudaDevice() override;
 
   Place place() const override {
-    return {PlaceKind::kCuda, static_cast<int16_t>(index_)};
+    return {PlaceKind::kCuda, static_cast<int16_t>(context_.index())};
   }
   void Copy(void* to, const void* from, size_t bytes) override;
   void Copy2D(void* to, size_t to_stride, const void* from, size_t from_stride,
@@ -34,26 +35,18 @@ class CudaDevice final : public StreamDevice {
   void Synchronize() override;
   void Trim() override;
   void WaitFor(StreamDevice& other) override;
+  void WaitForHostStream(void* stream) override;
   void Mark(const std::string& role, const std::string& position) override;
 
   void WithCudaStream(FunctionRef<void(void*)> launch) override;
-
-  void Convolve(const ConvCall& call);
-  void Pool(const PoolCall& call);
-  void MatMul(const MatMulCall& call);
+  Libraries* libraries() override { return libraries_.get(); }
 
  private:
-  // Made on first use: a stream that only copies needs neither library.
-  Dnn& dnn();
-  cublasHandle_t blas();
-
-  int index_;
+  Context context_;
   cudaMemPool_t pool_;
-  bool allow_tf32_;
   Owned<cudaStream_t, cudaStreamDestroy> stream_;
   std::optional<Staging> staging_;
-  std::optional<Dnn> dnn_;
-  Owned<cublasHandle_t, cublasDestroy> blas_;
+  std::unique_ptr<Libraries> libraries_;
 };
 
 }  // namespace paddle_ops::cuda

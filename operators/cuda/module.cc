@@ -6,6 +6,7 @@
 
 #include "paddle_ops/framework/op/plugin.h"
 #include "paddle_ops/operators/cuda/cuda_device.h"
+#include "paddle_ops/operators/cuda/cudnn_parts.h"
 #include "paddle_ops/operators/cuda/device_kernels.h"
 #include "paddle_ops/platform/module_entry.h"
 
@@ -22,38 +23,39 @@ class CudaBackEnd final : public BackEnd {
 
   std::shared_ptr<StreamDevice> Open(int index,
                                      bool allow_tf32) const override {
-    // Within a major version, a later library runs what an earlier header
-    // describes.
-    int major = 0;
-    Check(cudnnGetProperty(MAJOR_VERSION, &major));
-    if (major != CUDNN_MAJOR)
-      Fail(ErrorCode::kUnavailable, "the module was built for cuDNN ",
-           CUDNN_MAJOR, ", but cuDNN ", major, " is installed");
-    const OnDevice current(index);
-    Check(cudaSetDevice(index));
-    return std::make_shared<CudaDevice>(index, PoolOf(index), allow_tf32);
+    const Gpu& gpu = Start(index);
+    const Context::Use current(gpu.context);
+    return std::make_shared<CudaDevice>(gpu.context, gpu.pool, allow_tf32);
   }
 
  private:
-  // Ours, so that the settings of the default pool stay the host's.
-  cudaMemPool_t PoolOf(int index) const {
+  struct Gpu {
+    Context context;
+    // It is ours, so that the settings of the default pool stay the host's.
+    cudaMemPool_t pool = nullptr;
+  };
+
+  const Gpu& Start(int index) const {
     const std::lock_guard lock(mutex_);
-    cudaMemPool_t& pool = pools_[index];
-    if (pool != nullptr) return pool;
+    if (const auto found = gpus_.find(index); found != gpus_.end())
+      return found->second;
+    RequireWholeCudnn();
+    Gpu gpu{Context(index)};
+    const Context::Use current(gpu.context);
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location.type = cudaMemLocationTypeDevice;
     properties.location.id = index;
-    Check(cudaMemPoolCreate(&pool, &properties));
+    Check(cudaMemPoolCreate(&gpu.pool, &properties));
     // By default every wait for the stream would give the memory back.
     uint64_t kept_bytes = std::numeric_limits<uint64_t>::max();
-    Check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold,
+    Check(cudaMemPoolSetAttribute(gpu.pool, cudaMemPoolAttrReleaseThreshold,
                                   &kept_bytes));
-    return pool;
+    return gpus_.emplace(index, gpu).first->second;
   }
 
   mutable std::mutex mutex_;
-  mutable std::map<int, cudaMemPool_t> pools_;
+  mutable std::map<int, Gpu> gpus_;
 };
 
 }  // namespace

@@ -10,27 +10,37 @@
 #include "paddle_ops/framework/op/launch.h"
 #include "paddle_ops/operators/compute/reduce.h"
 #include "paddle_ops/operators/compute/strided_copy.h"
-#include "paddle_ops/operators/cuda/device_array.h"
+#include "paddle_ops/operators/cuda/memory.h"
 
 namespace paddle_ops::cuda {
 
-// Moves elements of 1, 2, 4 or 8 bytes.
+// Elements have 1, 2, 4 or 8 bytes. This one takes the low ones of `bits`.
+PADDLE_OPS_ON_DEVICE inline void SetElement(void* to, int64_t i, uint64_t bits,
+                                            size_t size) {
+  switch (size) {
+    case 1:
+      static_cast<uint8_t*>(to)[i] = static_cast<uint8_t>(bits);
+      break;
+    case 2:
+      static_cast<uint16_t*>(to)[i] = static_cast<uint16_t>(bits);
+      break;
+    case 4:
+      static_cast<uint32_t*>(to)[i] = static_cast<uint32_t>(bits);
+      break;
+    default:
+      static_cast<uint64_t*>(to)[i] = bits;
+  }
+}
+
 PADDLE_OPS_ON_DEVICE inline void MoveElement(void* to, int64_t i,
                                              const void* from, int64_t j,
                                              size_t size) {
-  switch (size) {
-    case 1:
-      static_cast<uint8_t*>(to)[i] = static_cast<const uint8_t*>(from)[j];
-      break;
-    case 2:
-      static_cast<uint16_t*>(to)[i] = static_cast<const uint16_t*>(from)[j];
-      break;
-    case 4:
-      static_cast<uint32_t*>(to)[i] = static_cast<const uint32_t*>(from)[j];
-      break;
-    default:
-      static_cast<uint64_t*>(to)[i] = static_cast<const uint64_t*>(from)[j];
-  }
+  SetElement(to, i,
+             size == 4   ? static_cast<const uint32_t*>(from)[j]
+             : size == 2 ? static_cast<const uint16_t*>(from)[j]
+             : size == 1 ? static_cast<const uint8_t*>(from)[j]
+                         : static_cast<const uint64_t*>(from)[j],
+             size);
 }
 
 struct CopyBody {
@@ -55,14 +65,13 @@ struct GatherBody {
   size_t element_size;
 
   PADDLE_OPS_ON_DEVICE void operator()(int64_t i) const {
-    const uint64_t zero = 0;
     const int64_t run = i / split.inner;
     const int64_t index = indices[run % index_count];
     const int64_t at =
         (run / index_count * split.extent + index) * split.inner +
         i % split.inner;
-    MoveElement(to, i, index < 0 ? &zero : from, index < 0 ? 0 : at,
-                element_size);
+    if (index < 0) return SetElement(to, i, 0, element_size);
+    MoveElement(to, i, from, at, element_size);
   }
 };
 
@@ -83,11 +92,11 @@ inline void LaunchGather(const KernelContext& c,
                          const compute::AxisSplit& split,
                          std::span<const int64_t> indices, Input from,
                          Output to) {
-  const DeviceArray<int64_t> uploaded(c, indices);
+  const Scratch uploaded(c, indices);
   LaunchEach(
       c.device(), c[to].numel(),
-      GatherBody{split, uploaded.data(), std::ssize(indices), c.WriteBytes(to),
-                 c.ReadBytes(from), SizeOf(c[from].dtype())});
+      GatherBody{split, uploaded.data<int64_t>(), std::ssize(indices),
+                 c.WriteBytes(to), c.ReadBytes(from), SizeOf(c[from].dtype())});
 }
 
 }  // namespace paddle_ops::cuda

@@ -9,7 +9,7 @@
 namespace paddle_ops::cuda {
 
 // Copies between the host and one stream, through pinned buffers. Thread-safe;
-// the stream's device must be current.
+// the stream's context must be current.
 class Staging {
  public:
   explicit Staging(cudaStream_t stream) : stream_(stream) {}

@@ -3,7 +3,7 @@
 #ifndef PADDLE_OPS_OPERATORS_CUDA_STATUS_H_
 #define PADDLE_OPS_OPERATORS_CUDA_STATUS_H_
 
-#include <cublas_v2.h>
+#include <cublasLt.h>
 #include <cuda_runtime_api.h>
 #include <cudnn.h>
 
@@ -44,21 +44,36 @@ inline void Check(cublasStatus_t status) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
   Fail(status == CUBLAS_STATUS_ALLOC_FAILED ? ErrorCode::kResourceExhausted
                                             : ErrorCode::kUnavailable,
-       "cuBLAS: ", cublasGetStatusString(status));
+       "cuBLAS: ", cublasLtGetStatusString(status));
 }
 
 inline void Check(cudnnStatus_t status) {
-  if (status != CUDNN_STATUS_SUCCESS)
-    Fail(ErrorCode::kUnavailable, "cuDNN: ", cudnnGetErrorString(status));
+  if (status == CUDNN_STATUS_SUCCESS) return;
+  const bool lacks_memory =
+      status == CUDNN_STATUS_INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED ||
+      status == CUDNN_STATUS_INTERNAL_ERROR_HOST_ALLOCATION_FAILED;
+  Fail(lacks_memory ? ErrorCode::kResourceExhausted : ErrorCode::kUnavailable,
+       "cuDNN: ", cudnnGetErrorString(status));
 }
 
-// cuDNN and cuBLAS take sizes as int.
-inline int Narrow(int64_t value) {
-  if (value > std::numeric_limits<int>::max())
-    Fail(ErrorCode::kResourceExhausted, "a size of ", value,
-         " is past the GPU libraries' limit of 2^31");
-  return static_cast<int>(value);
+// These two return false where the library only lacks support for the work, and
+// are otherwise like Check().
+inline bool IsSupported(cudnnStatus_t status) {
+  if (CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED) return false;
+  Check(status);
+  return true;
 }
+
+inline bool IsSupported(cublasStatus_t status) {
+  if (status == CUBLAS_STATUS_NOT_SUPPORTED ||
+      status == CUBLAS_STATUS_ARCH_MISMATCH)
+    return false;
+  Check(status);
+  return true;
+}
+
+// cuDNN and cuBLAS count in int.
+inline constexpr int64_t kLargestLibraryCount = std::numeric_limits<int>::max();
 
 // Owns what `Destroy` destroys.
 template <auto Destroy>
@@ -84,27 +99,6 @@ using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 inline Event MakeEvent() {
   return Make<Event>(cudaEventCreateWithFlags, cudaEventDisableTiming);
 }
-
-// Makes a device current for as long as it lives, and then the host's own
-// again.
-class OnDevice {
- public:
-  explicit OnDevice(int index) : index_(index), previous_(index) {
-    cudaGetDevice(&previous_);
-    // A failure comes out of the call that this guards.
-    cudaSetDevice(index);
-  }
-  ~OnDevice() {
-    // That one may be unavailable, which the next launch must not report.
-    if (previous_ != index_ && cudaSetDevice(previous_) != cudaSuccess)
-      cudaGetLastError();
-  }
-  OnDevice(const OnDevice&) = delete;
-
- private:
-  int index_;
-  int previous_;
-};
 
 }  // namespace paddle_ops::cuda
 

@@ -1,47 +1,112 @@
-// Work along an axis. A team of threads takes each run of elements along it,
-// and each member calls body(run) with its own AxisRun.
+// Work along an axis. A team of threads takes each run of elements along it. As
+// in a Block, all its members run body(run) on the same path, and write only
+// inside ForEach() and Once().
 
 #ifndef PADDLE_OPS_OPERATORS_CUDA_TEAMS_H_
 #define PADDLE_OPS_OPERATORS_CUDA_TEAMS_H_
 
+#include <cmath>
 #include <cstdint>
-#include <limits>
 
 #include "paddle_ops/framework/op/launch.h"
 #include "paddle_ops/operators/compute/reduce.h"
-
-#ifdef __CUDACC__
-#include <cub/block/block_reduce.cuh>
-#endif
+#include "paddle_ops/operators/cuda/floats.h"
 
 namespace paddle_ops::cuda {
 
-// A larger team's Sum() and Max() combine the values of all its members, and
-// give each the result.
+// A team's Combine() gives each member the combination of value_of(member) over
+// all of them.
 struct OneThreadTeam {
-  PADDLE_OPS_ON_DEVICE static int rank() { return 0; }
-  PADDLE_OPS_ON_DEVICE static int size() { return 1; }
-  PADDLE_OPS_ON_DEVICE static float Sum(float value) { return value; }
-  PADDLE_OPS_ON_DEVICE static float Max(float value) { return value; }
+  static constexpr int kSize = 1;
+
+  template <class Work>
+  PADDLE_OPS_ON_DEVICE void ForEachMember(const Work& work) const {
+    work(0);
+  }
+  template <class ValueOf, class Join>
+  PADDLE_OPS_ON_DEVICE double Combine(const ValueOf& value_of,
+                                      const Join& /*join*/) const {
+    return value_of(0);
+  }
 };
 
+struct BlockTeam {
+  static constexpr int kSize = kBlockThreads;
+  static constexpr int kGroups = 16;
+  struct Shared {
+    double members[kSize];
+    double groups[kGroups];
+  };
+
+  template <class Work>
+  PADDLE_OPS_ON_DEVICE void ForEachMember(const Work& work) const {
+    block.ForEachThread(work);
+  }
+  template <class ValueOf, class Join>
+  PADDLE_OPS_ON_DEVICE double Combine(const ValueOf& value_of,
+                                      const Join& join) const {
+    Shared& shared = block.shared;
+    block.ForEachThread(
+        [&](int member) { shared.members[member] = value_of(member); });
+    block.ForEachThread([&](int group) {
+      if (group >= kGroups) return;
+      double value = shared.members[group];
+      for (int member = group + kGroups; member < kSize; member += kGroups)
+        value = join(value, shared.members[member]);
+      shared.groups[group] = value;
+    });
+    double value = shared.groups[0];
+    for (int group = 1; group < kGroups; ++group)
+      value = join(value, shared.groups[group]);
+    return value;
+  }
+
+  const Block<Shared>& block;
+};
+
+// Each function that it takes gets a position on the axis and its offset.
 template <class Team>
 struct AxisRun {
-  // Calls visit(position on the axis, offset) for this member's elements.
   template <class Visit>
   PADDLE_OPS_ON_DEVICE void ForEach(const Visit& visit) const {
+    team.ForEachMember([&](int member) { VisitShare(member, visit); });
+  }
+  template <class Work>
+  PADDLE_OPS_ON_DEVICE void Once(const Work& work) const {
+    team.ForEachMember([&](int member) {
+      if (member == 0) work();
+    });
+  }
+  // It is in double, since one member may add up millions of terms.
+  template <class Term>
+  PADDLE_OPS_ON_DEVICE double Sum(const Term& term) const {
+    return Fold(0, term, [](double a, double b) { return a + b; });
+  }
+  // It ignores NaNs, and gives one if there is nothing else.
+  template <class Term>
+  PADDLE_OPS_ON_DEVICE double Max(const Term& term) const {
+    return Fold(NAN, term, [](double a, double b) { return fmax(a, b); });
+  }
+
+  template <class Term, class Join>
+  PADDLE_OPS_ON_DEVICE double Fold(double neutral, const Term& term,
+                                   const Join& join) const {
+    return team.Combine(
+        [&](int member) {
+          double value = neutral;
+          VisitShare(member, [&](int64_t k, int64_t at) {
+            value = join(value, term(k, at));
+          });
+          return value;
+        },
+        join);
+  }
+  template <class Visit>
+  PADDLE_OPS_ON_DEVICE void VisitShare(int member, const Visit& visit) const {
     const int64_t first =
         index / split.inner * split.extent * split.inner + index % split.inner;
-    for (int64_t k = team.rank(); k < split.extent; k += team.size())
+    for (int64_t k = member; k < split.extent; k += Team::kSize)
       visit(k, first + k * split.inner);
-  }
-  // Gives the whole team's sum of term(offset).
-  template <class Term>
-  PADDLE_OPS_ON_DEVICE float Sum(const Term& term) const {
-    // One member may add up millions of terms.
-    double sum = 0;
-    ForEach([&](int64_t, int64_t at) { sum += term(at); });
-    return team.Sum(static_cast<float>(sum));
   }
 
   compute::AxisSplit split;
@@ -50,87 +115,39 @@ struct AxisRun {
 };
 
 template <class Body>
-struct OneThreadPerRun {
+struct TeamForEachRun {
   compute::AxisSplit split;
   Body body;
 
   PADDLE_OPS_ON_DEVICE void operator()(int64_t index) const {
     body(AxisRun<OneThreadTeam>{split, index, {}});
   }
-};
-
-#ifdef __CUDACC__
-
-struct LargerFloat {
-  __device__ float operator()(float a, float b) const { return fmaxf(a, b); }
-};
-
-// Its members are host and device functions because those of a body are.
-struct BlockTeam {
-  using Reduce = cub::BlockReduce<float, kBlockThreads>;
-
-  int member;
-  Reduce::TempStorage* storage;
-  float* result;
-
-  __host__ __device__ int rank() const { return member; }
-  __host__ __device__ static int size() { return kBlockThreads; }
-  __host__ __device__ float Sum(float value) const {
-    return Combine(value, false);
-  }
-  __host__ __device__ float Max(float value) const {
-    return Combine(value, true);
-  }
-  __host__ __device__ float Combine(float value,
-                                    [[maybe_unused]] bool is_max) const {
-#ifdef __CUDA_ARCH__
-    value = is_max ? Reduce(*storage).Reduce(value, LargerFloat())
-                   : Reduce(*storage).Sum(value);
-    if (member == 0) *result = value;
-    __syncthreads();
-    value = *result;
-    __syncthreads();
-#endif
-    return value;
+  PADDLE_OPS_ON_DEVICE void operator()(
+      const Block<BlockTeam::Shared>& block) const {
+    body(AxisRun<BlockTeam>{split, block.index, {block}});
   }
 };
-
-template <class Body>
-__global__ void OneBlockPerRun(compute::AxisSplit split, Body body) {
-  __shared__ BlockTeam::Reduce::TempStorage storage;
-  __shared__ float result;
-  const BlockTeam team{static_cast<int>(threadIdx.x), &storage, &result};
-  for (int64_t index = blockIdx.x; index < split.outer * split.inner;
-       index += gridDim.x)
-    body(AxisRun<BlockTeam>{split, index, team});
-}
-
-#endif  // __CUDACC__
 
 template <class Body>
 void LaunchAlongAxis(Device& device, const compute::AxisSplit& split,
                      const Body& body) {
   const int64_t runs = split.outer * split.inner;
-#ifdef __CUDACC__
   // Shorter runs are not worth a block each.
-  if (runs > 0 && split.extent > 32) {
-    return LaunchOnStream(device, [&](cudaStream_t stream) {
-      OneBlockPerRun<<<GridSize(runs), kBlockThreads, 0, stream>>>(split, body);
-    });
-  }
-#endif
-  LaunchEach(device, runs, OneThreadPerRun<Body>{split, body});
+  if (split.extent > 32)
+    return LaunchBlocks<BlockTeam::Shared>(device, runs,
+                                           TeamForEachRun<Body>{split, body});
+  LaunchEach(device, runs, TeamForEachRun<Body>{split, body});
 }
 
 struct DividedSumBody {
-  const float* in;
-  float divisor;
-  float* out;
+  FloatReader in;
+  double divisor;
+  FloatWriter out;
 
   template <class Team>
   PADDLE_OPS_ON_DEVICE void operator()(const AxisRun<Team>& run) const {
-    const float total = run.Sum([&](int64_t at) { return in[at]; });
-    if (run.team.rank() == 0) out[run.index] = total / divisor;
+    const double total = run.Sum([&](int64_t, int64_t at) { return in[at]; });
+    run.Once([&] { out.Set(run.index, static_cast<float>(total / divisor)); });
   }
 };
 

@@ -10,10 +10,11 @@
 namespace paddle_ops {
 
 // The four neighbours of a position in a plane. Those outside it count as zero.
+// Device code uses it too.
 template <class T>
 class Bilinear {
  public:
-  Bilinear(T y, T x, int64_t height, int64_t width, T scale = 1) {
+  constexpr Bilinear(T y, T x, int64_t height, int64_t width, T scale = 1) {
     if (!(y > -1 && x > -1 && y < static_cast<T>(height) &&
           x < static_cast<T>(width)))
       return;
@@ -26,7 +27,8 @@ class Bilinear {
                            (1 - std::abs(x - static_cast<T>(column)));
     }
   }
-  T operator()(const T* plane) const {
+  template <class Plane>
+  constexpr T operator()(Plane plane) const {
     if (count_ == 4)
       return weights_[0] * plane[offsets_[0]] +
              weights_[1] * plane[offsets_[1]] +
@@ -38,7 +40,7 @@ class Bilinear {
   }
 
   // For a whole position, whose neighbours need not be finite.
-  void DropUnweighted() {
+  constexpr void DropUnweighted() {
     while (count_ > 0 && weights_[count_ - 1] == 0) --count_;
   }
 

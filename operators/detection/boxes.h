@@ -113,7 +113,7 @@ Candidates<T> Suppress(const Candidates<T>& sorted, T threshold, T eta,
 
 // Where each image's rows start in `rois`: from `counts` if that is connected,
 // and otherwise from the LoD.
-Ints ImageOffsets(KernelContext& c, Input rois, Input counts);
+PADDLE_OPS_API Ints ImageOffsets(KernelContext& c, Input rois, Input counts);
 // These two write Dynamic() outputs that may not be connected.
 template <class T>
 void WriteBoxes(KernelContext& c, Output out, const Candidates<T>& candidates,

@@ -21,8 +21,8 @@ struct RoiBins {
 
   void Describe(Schema& s) {
     s.In("X", x);
-    s.In("ROIs", rois);
-    s.In("RoisNum", rois_num).Optional();
+    s.In("ROIs", rois).OnHost();
+    s.In("RoisNum", rois_num).Optional().OnHost();
     s.Out("Out", out);
     s.Attr("pooled_height", pooled_height);
     s.Attr("pooled_width", pooled_width);

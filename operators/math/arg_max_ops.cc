@@ -76,10 +76,12 @@ void RegisterArgMax(OpRegistry& r) {
       kOrdered;
   r.Add(OpDef<ArgExtreme>("arg_max", "The index of the first maximum.")
             .Kernels(kOrdered)
+            .InCudaModule(kDeviceFloats)
             .Gradient(NoGradient));
   r.Add(OpDef<ArgExtreme>("arg_min", "The index of the first minimum.",
                           {.largest = false})
             .Kernels(kOrdered)
+            .InCudaModule(kDeviceFloats)
             .Gradient(NoGradient));
 
   for (const auto& [name, type] :

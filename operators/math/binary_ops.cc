@@ -374,6 +374,8 @@ void RegisterBinary(OpRegistry& r) {
       def.SharedKernel(dtype);
     def.Trait(kByRows);
     if (!rule.formula) {
+      if (rule.type.starts_with("less_") || rule.type.starts_with("greater_"))
+        def.InCudaModule(kDeviceFloats);
       r.Add(def.Gradient(rule.loops.gives_bool ? NoGradient : nullptr));
       continue;
     }
@@ -381,9 +383,9 @@ void RegisterBinary(OpRegistry& r) {
       def.Trait([](const Binary& op) {
         return std::optional(traits::Arithmetic{*op.rule->formula, op.axis});
       });
-    AddWithGradient(r,
-                    def.SharedKernel(kFloatsAndHalf).InCudaModule(kOnlyFloat),
-                    BinaryGrad{.formula = *rule.formula});
+    AddWithGradient(
+        r, def.SharedKernel(kFloatsAndHalf).InCudaModule(kDeviceFloats),
+        BinaryGrad{.formula = *rule.formula});
   }
 
   for (const char* name :

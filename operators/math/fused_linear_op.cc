@@ -53,7 +53,7 @@ FusedLinear::Plan FusedLinear::Infer(InferContext& c) const {
   Require(!bias || c[bias].numel() == plan.size.columns,
           "Bias must have one value for each column");
   plan.residual = PlanResidual(c, shape, residual);
-  c.Set(out, DType::kFloat32, plan.residual.result, x);
+  c.Set(out, SumDType(c[x]), plan.residual.result, x);
   c.SetFlops(2 * static_cast<double>(shape.NumElements()) *
              static_cast<double>(plan.size.depth));
   return plan;
@@ -87,7 +87,7 @@ void RegisterFusedLinear(OpRegistry& r) {
               return std::optional(traits::FusedProduct{
                   op.weight, op.transpose_weight, op.activation});
             })
-            .InCudaModule(kOnlyFloat)
+            .InCudaModule(kDeviceFloats)
             .Internal());
 }
 

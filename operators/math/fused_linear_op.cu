@@ -1,3 +1,5 @@
+#include <optional>
+
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/framework/op/launch.h"
 #include "paddle_ops/operators/cuda/products.h"
@@ -8,16 +10,28 @@ namespace {
 
 struct FusedLinearKernel {
   using Op = FusedLinear;
+  struct Plan {
+    Product product;
+    int64_t columns;
+    ResidualPlan residual;
+  };
 
-  void Run(const Op& op, KernelContext& c, const Op::Plan& plan) const {
+  std::optional<Plan> Specialize(const Op& op, const InferContext& /*c*/,
+                                 const Op::Plan& plan) const {
     compute::MatMulSize size = plan.size;
     size.transpose_b = op.transpose_weight;
-    MultiplyThenFinish(
+    return Plan{Product({size}), size.columns, plan.residual};
+  }
+  void Run(const Op& op, KernelContext& c, const Plan& plan) const {
+    MultiplyWithResidual(
         c, plan.residual,
-        {c.Read<float>(op.bias), c.Read<float>(op.residual), op.activation},
-        {size.rows, size.columns}, op.out, [&](float* product) {
-          MatMul(c, {size, c.Read<float>(op.x), c.Read<float>(op.weight),
-                     product});
+        {ReadFloats(c, op.bias),
+         {1, plan.columns},
+         ReadFloats(c, op.residual),
+         op.activation},
+        op.out, [&](const Epilogue& epilogue, FloatWriter out) {
+          plan.product.Run(c, ReadFloats(c, op.x), ReadFloats(c, op.weight),
+                           out, epilogue);
         });
   }
 };
@@ -26,7 +40,7 @@ struct FusedLinearKernel {
 
 void RegisterFusedLinearKernels(OpRegistry& r) {
   r.Add(KernelDef<FusedLinearKernel>("@fused_linear", kDeviceBackEnd,
-                                     kOnlyFloat));
+                                     kDeviceFloats));
 }
 
 }  // namespace paddle_ops::cuda

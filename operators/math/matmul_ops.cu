@@ -1,5 +1,10 @@
 // These kernels also serve mul.
 
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/framework/op/launch.h"
 #include "paddle_ops/operators/cuda/products.h"
@@ -10,38 +15,55 @@ namespace {
 
 struct ProductKernel {
   using Op = AnyOperator<ProductPlan>;
+  struct Plan : ProductPlan {
+    // It takes one run of matrices that are evenly spaced.
+    Product run;
+  };
 
-  // It makes one call for each run of matrices that are evenly spaced.
-  void Run(const Op& /*op*/, KernelContext& c, const ProductPlan& plan) const {
+  std::optional<Plan> Specialize(const Op& /*op*/, const InferContext& /*c*/,
+                                 const ProductPlan& plan) const {
+    const compute::StridedLoop<3>& walk = plan.batches;
+    return Plan{plan, Product({.size = plan.size,
+                               .alpha = plan.alpha,
+                               .count = walk.run_length(),
+                               .a_step = walk.steps()[1] * plan.cells()[1],
+                               .b_step = walk.steps()[2] * plan.cells()[2]})};
+  }
+  void Run(const Op& /*op*/, KernelContext& c, const Plan& plan) const {
     const auto cells = plan.cells();
     const compute::StridedLoop<3>& walk = plan.batches;
     for (int64_t first = 0; first < walk.size(); first += walk.run_length()) {
       const auto at = walk.At(first);
-      MatMul(c, {plan.size, c.Read<float>(kFirstInput) + at[1] * cells[1],
-                 c.Read<float>(kSecondInput) + at[2] * cells[2],
-                 c.Write<float>(kFirstOutput) + first * cells[0], plan.alpha,
-                 walk.run_length(), walk.steps()[1] * cells[1],
-                 walk.steps()[2] * cells[2]});
+      plan.run.Run(c, ReadFloats(c, kFirstInput) + at[1] * cells[1],
+                   ReadFloats(c, kSecondInput) + at[2] * cells[2],
+                   WriteFloats(c, kFirstOutput) + first * cells[0]);
     }
   }
 };
 
 struct ProductGradKernel {
   using Op = AnyOperator<ProductGradPlan>;
+  struct Plan : ProductGradPlan {
+    std::array<Product, 2> products;
+  };
 
-  bool Specialize(const Op& /*op*/, const InferContext& /*c*/,
-                  const ProductGradPlan& plan) const {
-    return plan.forward.batches.size() == 1;
+  std::optional<Plan> Specialize(const Op& /*op*/, const InferContext& /*c*/,
+                                 const ProductGradPlan& plan) const {
+    if (plan.forward.batches.size() != 1) return std::nullopt;
+    const auto product = [&](const ProductGradPlan::Side& side) {
+      return Product({.size = side.size, .alpha = plan.forward.alpha});
+    };
+    return Plan{plan, {product(plan.sides[0]), product(plan.sides[1])}};
   }
-  void Run(const Op& /*op*/, KernelContext& c,
-           const ProductGradPlan& plan) const {
-    for (const ProductGradPlan::Side& side : plan.sides) {
+  void Run(const Op& /*op*/, KernelContext& c, const Plan& plan) const {
+    for (size_t i = 0; i < plan.sides.size(); ++i) {
+      const ProductGradPlan::Side& side = plan.sides[i];
       if (!side.grad) continue;
-      const auto* grad = c.Read<float>(plan.out_grad);
-      const auto* other = c.Read<float>(side.other);
-      MatMul(c, {side.size, side.out_grad_is_left ? grad : other,
-                 side.out_grad_is_left ? other : grad,
-                 c.Write<float>(side.grad), plan.forward.alpha});
+      const FloatReader grad = ReadFloats(c, plan.out_grad);
+      const FloatReader other = ReadFloats(c, side.other);
+      plan.products[i].Run(c, side.out_grad_is_left ? grad : other,
+                           side.out_grad_is_left ? other : grad,
+                           WriteFloats(c, side.grad));
     }
   }
 };
@@ -50,7 +72,7 @@ struct ProductGradKernel {
 
 void RegisterMatmulKernels(OpRegistry& r) {
   for (const char* type : {"matmul", "matmul_v2", "bmm", "mul"}) {
-    r.Add(KernelDef<ProductKernel>(type, kDeviceBackEnd, kOnlyFloat));
+    r.Add(KernelDef<ProductKernel>(type, kDeviceBackEnd, kDeviceFloats));
     r.Add(KernelDef<ProductGradKernel>(StrCat(type, "_grad"), kDeviceBackEnd,
                                        kOnlyFloat));
   }

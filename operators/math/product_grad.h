@@ -94,7 +94,7 @@ void AddProduct(OpRegistry& r, const char* type, const char* summary,
   }
   r.Add(def.Trait([](const Op& product) { return product.AsLinear(); })
             .Kernels(kNumbers)
-            .InCudaModule(kOnlyFloat)
+            .InCudaModule(kDeviceFloats)
             .Gradient(ByGradOperator));
   r.Add(GradDef(type, ProductGrad<Op>(op))
             .Kernels(kFloats)

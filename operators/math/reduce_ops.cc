@@ -40,7 +40,7 @@ Reduce::Plan Reduce::Infer(InferContext& c) const {
   } else if (widens && (dtype == DType::kBool || dtype == DType::kInt32)) {
     dtype = DType::kInt64;
   }
-  if (dtype == DType::kBFloat16)
+  if (dtype == DType::kBFloat16 && c[x].dtype() != dtype)
     Fail(ErrorCode::kUnsupported, "a result of bfloat16 is not supported");
   const Plan plan = InferAs(c, dtype);
   Require(plan.count > 0 || (kind != Kind::kMax && kind != Kind::kMin),
@@ -73,10 +73,7 @@ void Reduce::Run(KernelContext& c, const Plan& plan) const {
                       : kind == Kind::kMin                           ? kTop
                       : kind == Kind::kProduct || kind == Kind::kAll ? 1
                                                                      : 0;
-  // Where old releases take one element after another, the next one replaces
-  // a NaN. Along a long last axis their result depends on the vector width.
-  const bool forgets_nan =
-      is_old && plan.split && (plan.split->inner > 1 || plan.count < 8);
+  const bool forgets_nan = ForgetsNan(plan);
   Total* totals =
       Accumulate<T>(c, plan, first, [&](Total total, Total value) -> Total {
         switch (kind) {
@@ -145,7 +142,8 @@ void RegisterReduce(OpRegistry& r) {
     def.Kernels(kEveryType)
         .Gradient(op.kind < kAny ? ByGradOperator : NoGradient);
     if (op.kind != kMax && op.kind != kMin) def.Kernels(kComplexes);
-    r.Add(op.kind <= kMean ? def.InCudaModule(kOnlyFloat) : def);
+    if (op.kind != kProduct && op.kind < kAny) def.InCudaModule(kDeviceFloats);
+    r.Add(op.kind == kMean ? def.Trait(kKeepsRange) : def);
   };
   add("reduce_sum", "The sum", Reduce(kSum));
   add("reduce_mean", "The mean", Reduce(kMean));

@@ -21,6 +21,11 @@ struct Reduce : Reduction {
   void Describe(Schema& s);
   void Bind(BindContext& c);
   Plan Infer(InferContext& c) const;
+  // Where old releases take one element after another, the next one replaces
+  // a NaN. Along a long last axis their result depends on the vector width.
+  bool ForgetsNan(const Plan& plan) const {
+    return is_old && plan.split && (plan.split->inner > 1 || plan.count < 8);
+  }
   template <class T>
   void Run(KernelContext& c, const Plan& plan) const;
   template <class T>

@@ -38,12 +38,16 @@ struct Reduction {
     s.Attr("reduce_all", reduce_all).Alias("asvector");
   }
   void Bind(BindContext& c) { scalar = c.DeclaresScalar("Out"); }
-  Plan InferAs(InferContext& c, DType dtype) const {
-    const Shape& whole = c[x].shape();
+  std::array<bool, Shape::kMaxRank> ReducedAxes(int rank) const {
     std::array<bool, Shape::kMaxRank> reduced{};
     reduced.fill(reduce_all || axes.empty());
     for (size_t i = 0; i < axes.size() && !reduce_all; ++i)
-      reduced[NormalizeAxis(axes[i], std::max(whole.rank(), 1))] = true;
+      reduced[NormalizeAxis(axes[i], std::max(rank, 1))] = true;
+    return reduced;
+  }
+  Plan InferAs(InferContext& c, DType dtype) const {
+    const Shape& whole = c[x].shape();
+    const auto reduced = ReducedAxes(whole.rank());
     Shape kept = whole;
     Shape shape;
     Plan plan{.split = compute::AxisSplit()};

@@ -1,3 +1,5 @@
+#include "paddle_ops/operators/math/sum_op.h"
+
 #include <algorithm>
 #include <cstdint>
 #include <string>
@@ -29,7 +31,7 @@ struct Sum {
       if (term != nullptr && term->kind != VarKind::kTensor) c.RunOnVariables();
     }
   }
-  void Infer(InferContext& c) const {
+  SumPlan Infer(InferContext& c) const {
     // Empty inputs are left out.
     const Input first = *std::max_element(
         x.begin(), x.end(),
@@ -41,14 +43,16 @@ struct Sum {
               "the inputs must have the same shape");
     }
     c.Set(out, c[first]);
+    SumPlan plan{x};
+    std::erase_if(plan.terms, [&](Input term) { return c[term].numel() == 0; });
+    return plan;
   }
   template <class T>
-  void Run(KernelContext& c) const {
+  void Run(KernelContext& c, const SumPlan& plan) const {
     const Shape flat{c[out].numel()};
     T* result = c.Write<T>(out);
     const T* total = nullptr;
-    for (const Input term : x) {
-      if (c[term].numel() == 0) continue;
+    for (const Input term : plan.terms) {
       const T* more = c.Read<T>(term);
       if (total == nullptr) {
         total = more;
@@ -89,6 +93,8 @@ void RegisterSum(OpRegistry& r) {
             "The sum of tensors of one shape, or of selected rows or arrays.")
             .Kernels(Types<int32_t, int64_t, Half, float, double>())
             .Kernels(kComplexes)
+            .InCudaModule(kDeviceFloats)
+            .Trait(kKeepsRange)
             .Gradient(SumGradient));
 
   r.Add(PirForm{.name = "add_n", .type = "sum"});

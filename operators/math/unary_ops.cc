@@ -371,7 +371,7 @@ void AddFormula(OpRegistry& r, const UnaryFormula& formula) {
   std::ranges::copy(ComplexLoops(type), std::back_inserter(loops));
   OpDef<Unary> def = Define(formula.info, &formula, loops, false);
   if (std::ranges::count(kPromoting, type) > 0) def.SharedKernel(kWideIntegers);
-  def.SharedKernel(kFloatsAndHalf).InCudaModule(kOnlyFloat);
+  def.SharedKernel(kFloatsAndHalf).InCudaModule(kDeviceFloats);
   if (AsActivation(type, UnaryAttrs(formula.info)))
     def.Trait([](const Unary& op) { return AsActivation(op.type, op.attrs); });
   if (type == "softplus" || type == "mish") def.Expands(SoftplusAsOneDnn);

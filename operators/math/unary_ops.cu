@@ -1,6 +1,7 @@
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/framework/op/launch.h"
 #include "paddle_ops/operators/compute/elementwise/scalar_formulas.h"
+#include "paddle_ops/operators/cuda/floats.h"
 #include "paddle_ops/operators/math/unary_ops.h"
 
 namespace paddle_ops::cuda {
@@ -9,11 +10,11 @@ namespace {
 template <class Formula>
 struct UnaryBody {
   Formula formula;
-  const float* in;
-  float* out;
+  FloatReader in;
+  FloatWriter out;
 
   PADDLE_OPS_ON_DEVICE void operator()(int64_t i) const {
-    out[i] = formula.Value(in[i]);
+    out.Set(i, formula.Value(in[i]));
   }
 };
 
@@ -25,14 +26,14 @@ struct UnaryKernel {
     LaunchEach(c.device(), c[kFirstInput].numel(),
                UnaryBody<Formula>{
                    compute::WithAttrs<Formula, float>(plan.attrs),
-                   c.Read<float>(kFirstInput), c.Write<float>(kFirstOutput)});
+                   ReadFloats(c, kFirstInput), WriteFloats(c, kFirstOutput)});
   }
 };
 
 template <class... Formula>
 void AddUnaryKernels(OpRegistry& r, compute::FormulaList<Formula...> /*list*/) {
   (r.Add(KernelDef<UnaryKernel<Formula>>(Formula::kInfo.type, kDeviceBackEnd,
-                                         kOnlyFloat)),
+                                         kDeviceFloats)),
    ...);
 }
 

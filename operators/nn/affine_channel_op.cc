@@ -36,7 +36,8 @@ void RegisterAffineChannel(OpRegistry& r) {
                   op.layout.channels_last(), op.scale, op.bias});
             })
             .Kernels(kFloats)
-            .InCudaModule(kOnlyFloat));
+            .InCudaModule(kDeviceFloats)
+            .Trait(kKeepsRange));
 }
 
 }  // namespace paddle_ops

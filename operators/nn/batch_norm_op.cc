@@ -183,7 +183,8 @@ void RegisterBatchNorm(OpRegistry& r) {
                          "Normalises each channel by the stored statistics. In "
                          "training mode it runs as batch_norm_train.")
             .Kernels(kFloats)
-            .InCudaModule(kOnlyFloat)
+            .InCudaModule(kDeviceFloats)
+            .Trait(kKeepsRange)
             .RunsAs("batch_norm_train", UsesBatchStatistics)
             .Expands(ExpandBatchNorm)
             .Trait([](const BatchNorm& op) {

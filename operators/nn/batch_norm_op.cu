@@ -1,30 +1,31 @@
 // This kernel also serves affine_channel, which has no statistics.
 
+#include <type_traits>
+
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/framework/op/launch.h"
+#include "paddle_ops/operators/cuda/normalization.h"
 #include "paddle_ops/operators/nn/affine_channel_op.h"
 #include "paddle_ops/operators/nn/batch_norm_op.h"
 
 namespace paddle_ops::cuda {
 namespace {
 
-// Any of the four lists may be null.
+// The statistics may be null.
 struct ChannelNormBody {
   compute::AxisSplit channels;
-  const float* in;
-  const float* mean;
-  const float* variance;
-  const float* scale;
-  const float* bias;
+  FloatReader in;
+  ScaleAndBias affine;
+  FloatWriter out;
   float epsilon;
-  float* out;
+  FloatReader mean;
+  FloatReader variance;
 
   PADDLE_OPS_ON_DEVICE void operator()(int64_t i) const {
     const int64_t k = i / channels.inner % channels.extent;
-    float x = in[i];
-    if (mean != nullptr) x = (x - mean[k]) / sqrtf(variance[k] + epsilon);
-    out[i] =
-        x * (scale != nullptr ? scale[k] : 1) + (bias != nullptr ? bias[k] : 0);
+    const float x =
+        mean ? (in[i] - mean[k]) / sqrtf(variance[k] + epsilon) : in[i];
+    out.Set(i, affine(x, k));
   }
 };
 
@@ -34,13 +35,14 @@ struct ChannelNormKernel {
 
   void Run(const Op& op, KernelContext& c,
            const compute::AxisSplit& split) const {
-    ChannelNormBody body{
-        split,      c.Read<float>(op.x),     nullptr,
-        nullptr,    c.Read<float>(op.scale), c.Read<float>(op.bias),
-        op.epsilon, c.Write<float>(op.y)};
+    ChannelNormBody body{split,
+                         ReadFloats(c, op.x),
+                         {ReadFloats(c, op.scale), ReadFloats(c, op.bias)},
+                         WriteFloats(c, op.y),
+                         op.epsilon};
     if constexpr (std::is_same_v<Op, BatchNorm>) {
-      body.mean = c.Read<float>(op.mean);
-      body.variance = c.Read<float>(op.variance);
+      body.mean = ReadFloats(c, op.mean);
+      body.variance = ReadFloats(c, op.variance);
     }
     LaunchEach(c.device(), c[op.x].numel(), body);
   }
@@ -50,9 +52,9 @@ struct ChannelNormKernel {
 
 void RegisterBatchNormKernels(OpRegistry& r) {
   r.Add(KernelDef<ChannelNormKernel<BatchNorm>>("batch_norm", kDeviceBackEnd,
-                                                kOnlyFloat));
+                                                kDeviceFloats));
   r.Add(KernelDef<ChannelNormKernel<AffineChannel>>(
-      "affine_channel", kDeviceBackEnd, kOnlyFloat));
+      "affine_channel", kDeviceBackEnd, kDeviceFloats));
 }
 
 }  // namespace paddle_ops::cuda

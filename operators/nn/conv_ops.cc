@@ -253,7 +253,7 @@ void RegisterConv(OpRegistry& r) {
                   traits::Convolution{op.geometry, op.filter});
     });
     if (rank == 2 && transposed) def.Expands(ExpandTransposedConv);
-    r.Add(rank == 2 ? def.InCudaModule(kOnlyFloat).PrefersDevice() : def);
+    r.Add(def.InCudaModule(kDeviceFloats).PrefersDevice());
     r.Add(GradDef<ConvGrad>(
               type, {.geometry = {.rank = rank, .transposed = transposed}})
               .Kernels(kFloats));

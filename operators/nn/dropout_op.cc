@@ -120,7 +120,8 @@ void RegisterDropout(OpRegistry& r) {
                        "X, times 1 - dropout_prob unless it upscales in "
                        "training. In training mode it runs as dropout_train.")
             .Kernels(kFloatsAndHalf)
-            .InCudaModule(kOnlyFloat)
+            .InCudaModule(kDeviceFloats)
+            .Trait(kKeepsRange)
             .Trait([](const Dropout& op) {
               return When(op.is_test && op.upscales_in_training,
                           traits::Copy());
@@ -136,7 +137,7 @@ void RegisterDropout(OpRegistry& r) {
             .Gradient(DropoutGradient));
   r.Add(GradDef<Dropout>("dropout", {.slots = kGradientSlots})
             .Kernels(kFloats)
-            .InCudaModule(kOnlyFloat)
+            .InCudaModule(kDeviceFloats)
             .RunsAs("dropout_train_grad", DropsAtRandom));
   r.Add(GradDef<DropoutTrainGrad>("dropout_train", {{.slots = kGradientSlots}})
             .Kernels(kFloats));

@@ -1,6 +1,6 @@
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/framework/op/launch.h"
-#include "paddle_ops/operators/cuda/elementwise.h"
+#include "paddle_ops/operators/cuda/epilogue.h"
 #include "paddle_ops/operators/nn/dropout_op.h"
 
 namespace paddle_ops::cuda {
@@ -12,9 +12,9 @@ struct DropoutKernel {
   void Run(const Op& op, KernelContext& c) const {
     const float factor = op.upscales_in_training ? 1 : 1 - op.probability;
     LaunchEach(c.device(), c[op.x].numel(),
-               ActivationBody{{.post_scale = factor},
-                              c.Read<float>(op.x),
-                              c.Write<float>(op.out)});
+               EpilogueBody{ReadFloats(c, op.x),
+                            {.activation = {.post_scale = factor}},
+                            WriteFloats(c, op.out)});
   }
 };
 
@@ -22,7 +22,7 @@ struct DropoutKernel {
 
 void RegisterDropoutKernels(OpRegistry& r) {
   for (const char* type : {"dropout", "dropout_grad"})
-    r.Add(KernelDef<DropoutKernel>(type, kDeviceBackEnd, kOnlyFloat));
+    r.Add(KernelDef<DropoutKernel>(type, kDeviceBackEnd, kDeviceFloats));
 }
 
 }  // namespace paddle_ops::cuda

@@ -39,7 +39,7 @@ FusedConv::Plan FusedConv::Infer(InferContext& c) const {
   const Plan plan{
       shape, PlanResidual(c, geometry.OutputShape(shape, gives_channels_last),
                           residual)};
-  c.Set(output, DType::kFloat32, plan.residual.result);
+  c.Set(output, SumDType(c[input]), plan.residual.result);
   c.SetFlops(geometry.Flops(shape));
   return plan;
 }
@@ -134,7 +134,7 @@ void RegisterFusedConv(OpRegistry& r) {
               "post_shift. data_format is the input's.",
               {{.geometry = {.transposed = transposed}}})
               .SharedKernel(DType::kFloat32)
-              .InCudaModule(kOnlyFloat)
+              .InCudaModule(kDeviceFloats)
               .Trait([](const FusedConv& op) {
                 return std::optional(traits::FusedConvolution{
                     op.geometry, op.filter, op.residual, op.activation});

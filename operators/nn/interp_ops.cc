@@ -356,7 +356,8 @@ void RegisterInterp(OpRegistry& r) {
                         "out_d, out_h and out_w.",
                         {.name = method, .is_v2 = is_v2})
               .Kernels(Types<uint8_t, int32_t, int64_t, Half, float, double>())
-              .InCudaModule(kOnlyFloat)
+              .InCudaModule(kDeviceFloats)
+              .Trait([](const Interp& op) { return op.onednn.KeepsRange(); })
               .Trait(kByRows),
           InterpGrad(Interp{.name = method, .is_v2 = is_v2}));
     }

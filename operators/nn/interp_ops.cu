@@ -1,9 +1,10 @@
-#include <vector>
+#include <optional>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/framework/op/launch.h"
 #include "paddle_ops/operators/compute/resize.h"
-#include "paddle_ops/operators/cuda/device_array.h"
+#include "paddle_ops/operators/cuda/floats.h"
+#include "paddle_ops/operators/cuda/memory.h"
 #include "paddle_ops/operators/cuda/voxel.h"
 
 namespace paddle_ops::cuda {
@@ -20,8 +21,8 @@ struct ResizeBody {
   };
   Axis axes[3];
   int64_t channels;
-  const float* in;
-  float* out;
+  FloatReader in;
+  FloatWriter out;
 
   PADDLE_OPS_ON_DEVICE void operator()(int64_t i) const {
     const Voxel voxel(i, channels, axes);
@@ -36,28 +37,34 @@ struct ResizeBody {
       }
       sum += weight * in[pixel * channels + voxel.channel];
     }
-    out[i] = sum;
+    out.Set(i, sum);
   }
 };
 
 struct InterpKernel {
   using Op = AnyOperator<compute::ResizeShape>;
+  struct Plan : compute::ResizeShape {
+    Table<int64_t> indices[3];
+    Table<float> weights[3];
+  };
 
-  void Run(const Op& /*op*/, KernelContext& c,
-           const compute::ResizeShape& plan) const {
+  std::optional<Plan> Specialize(const Op& /*op*/, const InferContext& /*c*/,
+                                 const compute::ResizeShape& shape) const {
+    return Plan{shape};
+  }
+  void Run(const Op& /*op*/, KernelContext& c, const Plan& plan) const {
     ResizeBody body{{},
                     plan.channels,
-                    c.Read<float>(kFirstInput),
-                    c.Write<float>(kFirstOutput)};
+                    ReadFloats(c, kFirstInput),
+                    WriteFloats(c, kFirstOutput)};
     if (c[kFirstOutput].shape() == c[kFirstInput].shape())
-      return c.device().Copy(body.out, body.in, c[kFirstInput].bytes());
-    std::vector<DeviceArray<int64_t>> indices;
-    std::vector<DeviceArray<float>> weights;
+      return c.device().Copy(body.out.data, body.in.data,
+                             c[kFirstInput].bytes());
     for (int i = 0; i < 3; ++i) {
       const compute::ResizeAxis& axis = plan.axes[i];
       body.axes[i] = {axis.in, axis.out(), axis.taps,
-                      indices.emplace_back(c, axis.indices).data(),
-                      weights.emplace_back(c, axis.weights).data()};
+                      plan.indices[i].OnDevice(c, axis.indices),
+                      plan.weights[i].OnDevice(c, axis.weights)};
     }
     LaunchEach(c.device(), c[kFirstOutput].numel(), body);
   }
@@ -70,7 +77,7 @@ void RegisterInterpKernels(OpRegistry& r) {
        {"nearest", "linear", "bilinear", "trilinear", "bicubic"}) {
     for (const char* suffix : {"_interp", "_interp_v2"})
       r.Add(KernelDef<InterpKernel>(StrCat(method, suffix), kDeviceBackEnd,
-                                    kOnlyFloat));
+                                    kDeviceFloats));
   }
 }
 

@@ -67,7 +67,8 @@ void RegisterLayerNorm(OpRegistry& r) {
           .Trait([](const LayerNorm& op) {
             return std::optional(traits::LayerNormalization{op.scale, op.bias});
           })
-          .InCudaModule(kOnlyFloat),
+          .InCudaModule(kDeviceFloats)
+          .Trait(kKeepsRange),
       NormGrad<LayerNorm>());
 
   r.Add(PirForm{.name = "layer_norm",

@@ -1,6 +1,8 @@
 #ifndef PADDLE_OPS_OPERATORS_NN_ONEDNN_MARK_H_
 #define PADDLE_OPS_OPERATORS_NN_ONEDNN_MARK_H_
 
+#include <optional>
+
 #include "paddle_ops/framework/op.h"
 
 namespace paddle_ops {
@@ -14,6 +16,11 @@ struct OneDnnMark {
   }
   bool Applies(DType dtype) const {
     return (use_mkldnn || use_onednn) && dtype == DType::kFloat32;
+  }
+
+  // A narrower dtype would lose the mark's meaning.
+  std::optional<traits::KeepsRange> KeepsRange() const {
+    return When(!Applies(DType::kFloat32), traits::KeepsRange());
   }
 
   bool use_mkldnn = false;

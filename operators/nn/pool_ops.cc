@@ -156,7 +156,8 @@ void RegisterPool(OpRegistry& r) {
                                                    op.FillsEveryWindow()});
             })
             .Kernels(kFloats)
-            .InCudaModule(kOnlyFloat),
+            .InCudaModule(kDeviceFloats)
+            .Trait([](const Pool& op) { return op.onednn.KeepsRange(); }),
         PoolGrad(Pool{.rank = rank}));
 
   for (const char* name : {"pool2d", "pool3d"})

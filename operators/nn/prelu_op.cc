@@ -81,7 +81,9 @@ void RegisterPrelu(OpRegistry& r) {
                   OpDef<PRelu>("prelu",
                                "x < 0 ? Alpha x : x, with one slope, or one "
                                "for each channel or element.")
-                      .Kernels(kFloats),
+                      .Kernels(kFloats)
+                      .InCudaModule(kDeviceFloats)
+                      .Trait(kKeepsRange),
                   PReluGrad());
 
   r.Add(PirForm{.name = "prelu", .operands = {"X", "Alpha"}});

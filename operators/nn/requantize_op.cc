@@ -35,9 +35,7 @@ RequantizeStage ParseStage(const std::string& name, const double* values) {
 }
 
 struct Requantize {
-  struct Plan {
-    bool broadcasts = false;
-  };
+  using Plan = RequantizePlan;
 
   Input x;
   Input addend;
@@ -72,7 +70,8 @@ struct Requantize {
             "the inputs must be float32 or int8");
     c.Set(out, gives_levels ? DType::kInt8 : DType::kFloat32,
           BroadcastShapes(c[x].shape(), other.shape()), x);
-    return {c[x].shape() != other.shape()};
+    return {c[x].shape() != other.shape(),
+            When(stages.size() == 1 && !addend && !gives_levels, stages[0])};
   }
   bool UseRows(const InferContext& /*c*/, const Plan& plan, RowUse& use) const {
     use.ReadSameRows(x);
@@ -153,6 +152,7 @@ void RegisterRequantize(OpRegistry& r) {
                           "Rounds, activates and adds in turn, from and to "
                           "floats or int8 levels.")
             .SharedKernel(Types<int8_t, float>())
+            .InCudaModule(kOnlyFloat)
             .Trait([](const Requantize& op) {
               return std::optional(traits::Requantization{op.stages, op.addend,
                                                           op.gives_levels});

@@ -1,6 +1,7 @@
 #ifndef PADDLE_OPS_OPERATORS_NN_REQUANTIZE_OP_H_
 #define PADDLE_OPS_OPERATORS_NN_REQUANTIZE_OP_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,13 @@
 #include "paddle_ops/operators/compute/elementwise/requantize.h"
 
 namespace paddle_ops {
+
+// What the kernels of a @requantize need.
+struct RequantizePlan {
+  bool broadcasts = false;
+  // It is set if there is one stage, which adds nothing and gives floats.
+  std::optional<compute::RequantizeStage> lone_stage;
+};
 
 // The variables and stages of a @requantize. It needs `addend` if a stage adds.
 struct RequantizeChain {

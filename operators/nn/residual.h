@@ -14,6 +14,11 @@
 
 namespace paddle_ops {
 
+// The dtype of a fused product's result. A product of levels gives float32.
+inline DType SumDType(const TensorMeta& input) {
+  return IsFloat(input.dtype()) ? input.dtype() : DType::kFloat32;
+}
+
 struct ResidualPlan {
   Shape product;
   Shape result;

@@ -91,12 +91,14 @@ void RegisterSoftmax(OpRegistry& r) {
             return std::optional(traits::SoftmaxAlong{op.axis});
           })
           .Kernels(kFloats)
-          .InCudaModule(kOnlyFloat),
+          .InCudaModule(kDeviceFloats)
+          .Trait(kKeepsRange),
       SoftmaxGrad());
   AddWithGradient(r,
                   OpDef<Softmax>("log_softmax", "The logarithm of softmax.",
                                  {.takes_log = true})
-                      .Kernels(kFloats),
+                      .Kernels(kFloats)
+                      .InCudaModule(kDeviceFloats),
                   SoftmaxGrad(Softmax{.takes_log = true}));
 
   for (const char* name : {"softmax", "log_softmax"})

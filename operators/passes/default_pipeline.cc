@@ -11,6 +11,7 @@ void RunDefaultPasses(PassManager& passes) {
   const bool infers = !passes.rewriter().has_gradients();
   const bool infers_on_cpu = on_cpu && infers;
   const bool optimizes = passes.rewriter().target().optimize;
+  const Precision precision = passes.rewriter().target().precision;
   // Where halves are rounded must not depend on the option.
   if (optimizes || HasHalves(passes.rewriter()))
     passes.Run("split_overwrites", SplitOverwrites);
@@ -20,7 +21,7 @@ void RunDefaultPasses(PassManager& passes) {
 
   if (infers) passes.Run("localize_scales", LocalizeScales);
   passes.Run("fold_constants", FoldConstants);
-  if (infers_on_cpu) passes.Run("fold_quantization", FoldQuantization);
+  if (infers) passes.Run("fold_quantization", FoldQuantization);
   passes.Run("remove_dead_code", RemoveDeadCode);
   passes.Run("simplify", Simplify);
   passes.RunFusions();
@@ -39,8 +40,10 @@ void RunDefaultPasses(PassManager& passes) {
     passes.Run("fuse_residual_norms", FuseResidualNorms);
     passes.Run("grow_caches_in_place", GrowCachesInPlace);
     passes.Run("pool_before_widening", PoolBeforeWidening);
-    if (passes.rewriter().target().precision == Precision::kBfloat16)
+    if (precision == Precision::kBfloat16)
       passes.Run("use_bfloat16", UseBfloat16);
+  } else if (infers && precision != Precision::kFloat32) {
+    passes.Run("narrow_floats", NarrowFloats);
   }
   passes.Run("remove_dead_code", RemoveDeadCode);
   if (infers_on_cpu) passes.Run("gather_bands", GatherBandSteps);

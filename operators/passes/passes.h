@@ -29,6 +29,8 @@ void FoldQuantization(Rewriter& rewriter);
 void MergeRequantizers(Rewriter& rewriter);
 void UseInt8(Rewriter& rewriter);
 void UseBfloat16(Rewriter& rewriter);
+// For a device, and a precision other than float32.
+void NarrowFloats(Rewriter& rewriter);
 // The results that can never hold a negative number.
 ValueSet FindNonNegatives(Rewriter& rewriter);
 

@@ -81,7 +81,7 @@ class RankFinder {
 };
 
 void AlignTrailingBiases(Rewriter& rewriter) {
-  if (rewriter.for_device() || rewriter.has_gradients()) return;
+  if (rewriter.has_gradients()) return;
   RankFinder ranks;
   std::set<std::pair<Node*, Value*>> checked;
   rewriter.ForEachPureNode([&](Node& node) {

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "paddle_ops/operators/passes/conversions.h"
 #include "paddle_ops/operators/passes/passes.h"
 #include "paddle_ops/operators/traits.h"
 
@@ -16,11 +17,7 @@ bool HoldsHalves(const Value* value) {
 }
 
 bool HasCpuKernel(const Node& node, DType dtype) {
-  return std::ranges::any_of(OpRegistry::Global().KernelsOf(*node.bound.info),
-                             [&](const Kernel* kernel) {
-                               return kernel->back_end == BackEndKind::kCpu &&
-                                      kernel->dtype == dtype;
-                             });
+  return node.bound.info->HasKernel(BackEndKind::kCpu, dtype);
 }
 
 // Whether an attribute may choose the dtype of its result.
@@ -29,24 +26,8 @@ bool ChoosesDType(const Node& node) {
                              &Schema::AttrField::is_dtype);
 }
 
-OpDesc ConvertOp(const Value& from, const Value& to) {
-  return {"@convert",
-          {{"X", {from.name()}}},
-          {{"Out", {to.name()}}},
-          {{"dtype", to.dtype()}}};
-}
-
 Value& NewFloats(Graph& graph, const Node& user, const Value& narrow) {
-  Value& wide = graph.NewValue(*user.region, narrow.name());
-  wide.desc.dtype = DType::kFloat32;
-  wide.desc.dims = narrow.desc.dims;
-  wide.desc.lod_level = narrow.desc.lod_level;
-  return wide;
-}
-
-void Rename(SlotMap& slots, const Value& from, const Value& to) {
-  for (auto& [slot, names] : slots)
-    std::ranges::replace(names, from.name(), to.name());
+  return NewValueAs(graph, user, narrow, DType::kFloat32);
 }
 
 class HalfWidener {

@@ -16,33 +16,33 @@ struct LodReset {
   void Describe(Schema& s) {
     s.In("X", x);
     s.In("Y", y).Optional();
-    s.Out("Out", out).Dynamic();
+    s.Out("Out", out);
     s.Attr("target_lod", target_lod);
     s.Attr("append", append);
   }
-  void Infer(InferContext& /*c*/) const {}
-  void Run(KernelContext& c) const {
-    Lod lod = append ? c[x].lod() : Lod();
-    if (y && !c[y].lod().empty()) {
-      lod = c[y].lod();
+  // The result shares the elements of X, on whichever place they are.
+  void Run(ScopeContext& c) const {
+    Tensor result = c.Read(x).Get<Tensor>();
+    Lod lod = append ? result.lod() : Lod();
+    if (!y) {
+      lod.push_back(target_lod);
+    } else if (const auto& given = c.Read(y).Get<Tensor>();
+               given.lod().empty()) {
+      lod.push_back(given.ToHost().ToVector<int64_t>());
     } else {
-      lod.push_back(y ? Ints(c.Values<int64_t>(y)) : target_lod);
+      lod = given.lod();
     }
-    TensorMeta meta = c[x];
-    meta.set_lod(std::move(lod));
-    c.Resize(out, meta);
-    c.device().Copy(c.WriteBytes(out), c.ReadBytes(x), meta.bytes());
+    result.set_lod(std::move(lod));
+    c.Update(out, [&](Variable& variable) { variable = std::move(result); });
   }
 };
 
 }  // namespace
 
 void RegisterLodReset(OpRegistry& r) {
-  r.Add(
-      OpDef<LodReset>(
-          "lod_reset",
-          "X with the LoD of Y, or with offsets from Y's values or target_lod.")
-          .AnyDType());
+  r.Add(OpDef<LodReset>(
+      "lod_reset",
+      "X with the LoD of Y, or with offsets from Y's values or target_lod."));
 }
 
 }  // namespace paddle_ops

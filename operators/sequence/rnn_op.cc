@@ -187,7 +187,7 @@ void RegisterRnn(OpRegistry& r) {
                    "An LSTM, GRU or plain RNN over time-major input. "
                    "WeightList has all weights, then all biases.")
             .Kernels(kFloats)
-            .InCudaModule(kOnlyFloat)
+            .InCudaModule(kDeviceFloats)
             .PrefersDevice());
 
   r.Add(PirForm{

@@ -93,7 +93,7 @@ void RegisterCast(OpRegistry& r) {
             .Gradient(CastGradient)
             .Kernels(kStoredTypes)
             .Kernels(kComplexes)
-            .InCudaModule(Types<bool, int32_t, int64_t, float>()));
+            .InCudaModule(kStoredTypes));
 
   r.Add(PirForm{.name = "cast", .renamed = {{"dtype", "out_dtype"}}});
 }

@@ -117,6 +117,7 @@ void RegisterConcat(OpRegistry& r) {
   r.Add(OpDef<Concat>("concat", "Joins tensors along an axis.")
             .AnyDTypeAndPlace()
             .Trait(kByRows)
+            .Trait(kKeepsRange)
             .Trait([](const Concat& /*op*/) {
               return std::optional(traits::Joining());
             })
@@ -125,6 +126,7 @@ void RegisterConcat(OpRegistry& r) {
   r.Add(OpDef<Concat>("stack", "Joins tensors along a new axis.",
                       {.stacks = true})
             .AnyDTypeAndPlace()
+            .Trait(kKeepsRange)
             .Gradient(ByGradOperator));
   r.Add(GradDef<ConcatGrad>("stack", {.forward = {.stacks = true}})
             .AnyDTypeAndPlace());

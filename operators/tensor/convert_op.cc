@@ -42,10 +42,12 @@ struct ConvertStorage {
 }  // namespace
 
 void RegisterConvert(OpRegistry& r) {
+  constexpr Types<int8_t, Half, BFloat16, float> kConvertible;
   r.Add(OpDef<ConvertStorage>("@convert",
                               "Converts between float32 and a narrower type "
                               "that a model is stored in.")
-            .Kernels(Types<int8_t, Half, BFloat16, float>())
+            .Kernels(kConvertible)
+            .InCudaModule(kConvertible)
             .Internal());
 }
 

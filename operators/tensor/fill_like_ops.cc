@@ -31,10 +31,10 @@ struct FillLike {
 void RegisterFillLike(OpRegistry& r) {
   r.Add(
       OpDef<FillLike>("fill_any_like", "A tensor of one value, shaped like X.")
-          .AnyDType());
+          .AnyDTypeAndPlace());
   r.Add(OpDef<FillLike>("fill_zeros_like", "Zeros shaped like X.",
                         {.has_value = false})
-            .AnyDType());
+            .AnyDTypeAndPlace());
 
   r.Add(PirForm{.name = "full_like",
                 .type = "fill_any_like",

@@ -60,7 +60,7 @@ void AddReshaping(OpRegistry& r, const std::string& type, const char* summary) {
   OpDef<Op> def(type, summary);
   if constexpr (requires { &Op::AsViews; })
     def.Trait([](const Op& op) { return op.AsViews(); });
-  r.Add(def.AnyDTypeAndPlace().Gradient(ByGradOperator));
+  r.Add(def.AnyDTypeAndPlace().Trait(kKeepsRange).Gradient(ByGradOperator));
   r.Add(GradDef<ReshapingGrad>(type).AnyDTypeAndPlace());
 }
 

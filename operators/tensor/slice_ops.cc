@@ -115,13 +115,15 @@ void RegisterSlice(OpRegistry& r) {
                                "removes the axes in decrease_axis.")
                       .AnyDType()
                       .Trait([](const Slice& op) { return op.AsViews(); })
-                      .InCudaModule(kStoredTypes),
+                      .InCudaModule(kStoredTypes)
+                      .Trait(kKeepsRange),
                   SliceGrad(/*strided=*/false));
   AddWithGradient(r,
                   OpDef<Slice>("strided_slice", "Python's slicing with steps.",
                                {.is_strided = true})
                       .AnyDType()
-                      .InCudaModule(kStoredTypes),
+                      .InCudaModule(kStoredTypes)
+                      .Trait(kKeepsRange),
                   SliceGrad(/*strided=*/true));
 
   r.Add(PirForm{.name = "slice", .operands = {"Input", "starts", "ends"}});

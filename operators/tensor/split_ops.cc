@@ -118,17 +118,20 @@ void RegisterSplit(OpRegistry& r) {
                      "Cuts X into num equal parts, or into sections, of which "
                      "one may be -1.")
             .AnyDTypeAndPlace()
+            .Trait(kKeepsRange)
             .Trait([](const Split& op) { return op.AsViews(); })
             .Gradient(JoinGradients));
   const auto unstacks = [](const Unstack& op) { return op.AsViews(); };
   r.Add(OpDef<Unstack>("unstack", "One output for each index of an axis.")
             .AnyDTypeAndPlace()
+            .Trait(kKeepsRange)
             .Trait(unstacks)
             .Gradient(ByGradOperator));
   r.Add(GradDef<UnstackGrad>("unstack", {{.stacks = true}}).AnyDTypeAndPlace());
   r.Add(OpDef<Unstack>("unbind", "One output for each index of an axis.",
                        {.slot = "Out"})
             .AnyDTypeAndPlace()
+            .Trait(kKeepsRange)
             .Trait(unstacks)
             .Gradient(JoinGradients));
 

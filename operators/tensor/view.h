@@ -59,7 +59,10 @@ struct RepeatGrad : GradOf<Op> {
 // `def` was made from `op`.
 template <class Op>
 void AddReordering(OpRegistry& r, OpDef<Op> def, Op op) {
-  r.Add(def.AnyDType().InCudaModule(kStoredTypes).Gradient(ByGradOperator));
+  r.Add(def.AnyDType()
+            .InCudaModule(kStoredTypes)
+            .Trait(kKeepsRange)
+            .Gradient(ByGradOperator));
   op.is_inverse = true;
   r.Add(GradDef(def.type(), op).AnyDType().InCudaModule(kStoredTypes));
 }
@@ -67,9 +70,12 @@ void AddReordering(OpRegistry& r, OpDef<Op> def, Op op) {
 template <class Op>
 void AddRepeating(OpRegistry& r, const char* type, const char* summary,
                   Op op = {}) {
-  AddWithGradient(
-      r, OpDef<Op>(type, summary, op).AnyDType().InCudaModule(kStoredTypes),
-      RepeatGrad<Op>(op));
+  AddWithGradient(r,
+                  OpDef<Op>(type, summary, op)
+                      .AnyDType()
+                      .InCudaModule(kStoredTypes)
+                      .Trait(kKeepsRange),
+                  RepeatGrad<Op>(op));
 }
 
 }  // namespace paddle_ops

@@ -73,7 +73,8 @@ void RegisterWhere(OpRegistry& r) {
   AddWithGradient(
       r,
       OpDef<Where>("where", "X where Condition holds, and Y elsewhere.")
-          .AnyDType(),
+          .AnyDType()
+          .InCudaModule(kStoredTypes),
       WhereGrad());
 
   r.Add(PirForm{.name = "where", .operands = {"Condition", "X", "Y"}});

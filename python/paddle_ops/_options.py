@@ -14,7 +14,8 @@ class Options(TypedDict, total=False):
     Attributes:
         threads: For one run, the caller included. The default, 0, is every CPU of the process.
         place: "cpu", the default, or "cuda:N".
-        precision: "bfloat16" rounds the operands of products, on a CPU that is faster so.
+        precision: "bfloat16" rounds the operands of products, on a CPU that is faster so. On a
+            GPU, it and "float16" also store the tensors between them in that type.
         seed: Makes random operators repeat their sequence, unless it is 0. It also seeds dropout.
         optimize: False runs the file's operators one by one.
         fetch: Variables to give instead of the model's outputs.
@@ -27,7 +28,7 @@ class Options(TypedDict, total=False):
 
     threads: int
     place: str
-    precision: Literal["float32", "bfloat16"]
+    precision: Literal["float32", "bfloat16", "float16"]
     seed: int
     optimize: bool
     fetch: str | Sequence[str]

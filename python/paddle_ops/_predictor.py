@@ -55,7 +55,7 @@ class Predictor:
         """The same as `run`, with the inputs by position or by keyword."""
         if named or len(inputs) != len(self.inputs):
             inputs = arrange(self.inputs, inputs, named)
-        return self._handle.run(inputs, None, None)
+        return self._handle.run(inputs, None, None, None, False)
 
     def run(
         self,
@@ -63,14 +63,20 @@ class Predictor:
         *,
         timeout: float | None = None,
         profiler: Profiler | None = None,
+        stream: int | None = None,
+        outputs_on_device: bool = False,
     ) -> list[Any]:
         """Returns the outputs in fetch order. They are the caller's to keep and to change.
 
         Args:
             inputs: Arrays by name. One that is dense and of the declared dtype is read in place,
-                and must not change during the call; any other is converted.
+                and must not change during the call; any other is converted. One on the predictor's
+                GPU is never converted.
             timeout: Seconds, after which the run raises `TimedOutError`.
             profiler: Records the run.
+            stream: The handle of a CUDA stream, after whose work the run starts. With arrays on a
+                GPU, it is otherwise the default stream.
+            outputs_on_device: Gives DLPack arrays on the GPU, as for `torch.from_dlpack`.
         """
         if inputs is None:
             inputs = {}
@@ -83,6 +89,8 @@ class Predictor:
             arrange(self.inputs, (), inputs),
             None if timeout is None else _arguments.real("timeout", timeout),
             None if profiler is None else handle_of(profiler),
+            None if stream is None else _arguments.integer("stream", stream),
+            _arguments.flag("outputs_on_device", outputs_on_device),
         )
 
     def clone(self) -> Predictor:

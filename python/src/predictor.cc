@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/optional.h>
 
+#include <cstdint>
 #include <list>
 #include <memory>
 #include <optional>
@@ -11,6 +12,7 @@
 
 #include "python/src/bindings.h"
 #include "python/src/gil.h"
+#include "python/src/gpu_arrays.h"
 #include "python/src/interrupt.h"
 #include "python/src/profiler.h"
 #include "python/src/values.h"
@@ -22,28 +24,38 @@ namespace {
 // gets a clone. The GIL guards the list, so no fork finds it locked.
 class SharedPredictor {
  public:
-  explicit SharedPredictor(Predictor predictor) {
+  SharedPredictor(Predictor predictor, Place place) : place_(place) {
     clones_.push_back({std::move(predictor)});
   }
   SharedPredictor(SharedPredictor&&) noexcept = default;
 
   const Predictor& first() const { return clones_.front().predictor; }
+  SharedPredictor Cloned() const { return {first().Clone(), place_}; }
 
   // `inputs` has a value or None for each of the model's inputs.
   nb::list Run(const nb::tuple& inputs, std::optional<double> timeout,
-               GuardedProfiler* profiler) {
+               GuardedProfiler* profiler, std::optional<uintptr_t> stream,
+               bool outputs_on_device) {
     const std::vector<VarDesc>& ports = first().inputs();
     Require(inputs.size() == ports.size(), "the model takes ", ports.size(),
             " inputs, not ", inputs.size());
     BorrowedArrays arrays;
+    GpuArrays gpu_arrays(place_, stream);
     std::vector<Variable> values(ports.size());
     for (size_t i = 0; i < ports.size(); ++i) {
       const nb::handle input = inputs[i];
-      if (!input.is_none()) values[i] = arrays.ToVariable(input, ports[i]);
+      if (input.is_none()) continue;
+      std::optional<Tensor> on_gpu = gpu_arrays.Borrow(input, ports[i]);
+      values[i] =
+          on_gpu ? std::move(*on_gpu) : arrays.ToVariable(input, ports[i]);
     }
     const ActiveRun run(timeout, profiler);
+    RunOptions options = run.options();
+    options.outputs_on_device = outputs_on_device;
+    if (stream || outputs_on_device || !gpu_arrays.empty())
+      options.stream = gpu_arrays.stream();
     nb::list outputs;
-    for (Variable& output : RunOnIdleClone(std::move(values), run.options()))
+    for (Variable& output : RunOnIdleClone(std::move(values), options))
       outputs.append(ToPython(std::move(output)));
     return outputs;
   }
@@ -117,6 +129,7 @@ class SharedPredictor {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
   }
 
+  Place place_;
   // Its iterators stay valid while other threads add to it.
   std::list<Clone> clones_;
 };
@@ -128,8 +141,8 @@ SharedPredictor Compile(Model& model, bool consumes, const Options& chosen) {
   const ReleasedGil released;
   // Clones share the threads, or many callers would multiply them.
   options.pool = std::make_shared<ThreadPool>(options.threads);
-  return SharedPredictor(
-      Predictor(consumes ? std::exchange(model, {}) : model, options));
+  return {Predictor(consumes ? std::exchange(model, {}) : model, options),
+          options.place};
 }
 
 }  // namespace
@@ -145,11 +158,8 @@ void BindPredictor(nb::module_& module) {
              return DescribePorts(shared.first().outputs());
            })
       .def("run", &SharedPredictor::Run, nb::arg(), nb::arg().none(),
-           nb::arg().none())
-      .def("clone",
-           [](const SharedPredictor& shared) {
-             return SharedPredictor(shared.first().Clone());
-           })
+           nb::arg().none(), nb::arg().none(), nb::arg())
+      .def("clone", &SharedPredictor::Cloned)
       .def("cancel", &SharedPredictor::Cancel)
       .def("release_memory", &SharedPredictor::ReleaseMemory);
   module.def("compile_model", Compile);

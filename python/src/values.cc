@@ -4,17 +4,15 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
-#include <array>
 #include <cstdint>
-#include <memory>
 #include <utility>
+
+#include "python/src/dlpack.h"
 
 namespace paddle_ops::python {
 namespace {
 
 using Array = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
-using Code = nb::dlpack::dtype_code;
 
 // These modules import this one, so they are looked up on first use.
 nb::handle Imported(nb::handle& cache, const char* module, const char* name) {
@@ -35,31 +33,11 @@ nb::handle ChannelClass() {
   return Imported(cache, "paddle_ops._channel", "Channel");
 }
 
-nb::dlpack::dtype ToDlpack(DType dtype) {
-  const Code code = dtype == DType::kBool       ? Code::Bool
-                    : dtype == DType::kUInt8    ? Code::UInt
-                    : dtype == DType::kBFloat16 ? Code::Bfloat
-                    : IsComplex(dtype)          ? Code::Complex
-                    : IsFloat(dtype)            ? Code::Float
-                                                : Code::Int;
-  return {static_cast<uint8_t>(code), static_cast<uint8_t>(SizeOf(dtype) * 8),
-          1};
-}
-
 // Returns kUndefined unless the library can read `value` where it lies.
 DType View(nb::handle value, Array& array) {
   if (!nb::try_cast(value, array, /*convert=*/false) || !array.is_valid())
     return DType::kUndefined;
-  for (const DType dtype :
-       {DType::kFloat32, DType::kInt64, DType::kInt32, DType::kFloat64,
-        DType::kBool, DType::kUInt8, DType::kInt8, DType::kInt16,
-        DType::kFloat16, DType::kBFloat16, DType::kComplex64,
-        DType::kComplex128}) {
-    if (ToDlpack(dtype) == array.dtype() &&
-        reinterpret_cast<uintptr_t>(array.data()) % SizeOf(RealOf(dtype)) == 0)
-      return dtype;
-  }
-  return DType::kUndefined;
+  return DTypeInPlace(array);
 }
 
 nb::object DTypeText(DType dtype) {
@@ -95,20 +73,9 @@ nb::object ToArray(Tensor tensor) {
     tensor = tensor.Cast(DType::kFloat32);
     tensor.set_lod(lod);
   }
-  std::array<size_t, Shape::kMaxRank> shape{};
-  std::copy(tensor.shape().begin(), tensor.shape().end(), shape.begin());
-  auto owned = std::make_unique<Tensor>(std::move(tensor));
-  void* elements = owned->mutable_raw_data();
-  const nb::capsule owner(owned.get(), [](void* pointer) noexcept {
-    delete static_cast<Tensor*>(pointer);
-  });
-  const Tensor& kept = *owned.release();
-  nb::object array =
-      nb::ndarray<nb::numpy>(elements, kept.rank(), shape.data(), owner,
-                             nullptr, ToDlpack(kept.dtype()))
-          .cast(nb::rv_policy::reference);
-  if (!array.is_valid()) throw nb::python_error();
-  return kept.lod().empty() ? array : LodArrayClass()(array, kept.lod());
+  const Lod lod = tensor.lod();
+  nb::object array = HandOver<nb::numpy>(std::move(tensor));
+  return lod.empty() ? array : LodArrayClass()(array, lod);
 }
 
 }  // namespace
@@ -180,8 +147,13 @@ nb::object ToPython(Variable value) {
     case VarKind::kNone:
       // Paddle fetches a variable with no value as this.
       return ToArray(Tensor(DType::kFloat32, {0}));
-    case VarKind::kTensor:
-      return ToArray(std::move(value.Mutable<Tensor>()));
+    case VarKind::kTensor: {
+      auto& tensor = value.Mutable<Tensor>();
+      if (tensor.place().is_cpu()) return ToArray(std::move(tensor));
+      // DLPack could not carry the LoD.
+      if (!tensor.lod().empty()) return ToArray(tensor.ToHost());
+      return HandOver<nb::array_api>(std::move(tensor));
+    }
     case VarKind::kTensorArray: {
       nb::list arrays;
       for (Tensor& tensor : value.Mutable<TensorArray>())

@@ -67,6 +67,22 @@ TEST(Placement, TakesTheFewestCopiesAroundWhatOnlyTheCpuHas) {
                           "@copy_to_device", "elementwise_add"));
 }
 
+TEST(Placement, KeepsAChainOfMovesBetweenTwoHostStepsOnTheHost) {
+  const std::vector<OpDesc> chain = {
+      Op("cumsum", "X=x", "Out=a"),
+      Op("flip", "X=a", "Out=b", {{"axis", Ints{0}}}), Double("b", "c")};
+  const auto then = [&](const OpDesc& last) {
+    std::vector<OpDesc> ops = chain;
+    ops.push_back(last);
+    return Plan(ops);
+  };
+  EXPECT_THAT(then(Op("cumsum", "X=c", "Out=y")),
+              ElementsAre("cumsum@cpu", "flip@cpu", "scale@cpu", "cumsum@cpu"));
+  EXPECT_THAT(
+      then(Op("softmax", "X=c", "Out=y")),
+      ElementsAre("cumsum@cpu", "@copy_to_device", "flip", "scale", "softmax"));
+}
+
 TEST(Placement, NamesWhyAPlaceCannotBeUsed) {
   EXPECT_TRUE(Throws(
       [] {
@@ -82,23 +98,23 @@ TEST(Placement, NamesWhyAPlaceCannotBeUsed) {
 
 TEST(TestDevice, ClonesShareWeightsAndTheHostWaitsOnlyForFetches) {
   std::mt19937 random(1);
-  const TestDeviceCounts start = CountTestDevice();
+  const stand_in::Counts start = stand_in::Count();
   {
     Predictor first(WithPorts(MainBlock({Op("marker", "", ""),
                                          Op("matmul_v2", "X=x Y=w", "Out=p"),
                                          Op("softmax", "X=p", "Out=y")}),
                               "x", "y", {{"w", RandomFloats({8, 64}, random)}}),
                     {.place = TestPlace()});
-    const TestDeviceCounts loaded = CountTestDevice();
+    const stand_in::Counts loaded = stand_in::Count();
     Predictor second = first.Clone();
     second.SetInput("x", RandomFloats({1, 8}, random));
     second.Run();
     EXPECT_TRUE(second.Output(0).place().is_cpu());
-    EXPECT_EQ(CountTestDevice().uploaded_bytes - loaded.uploaded_bytes, 32);
-    EXPECT_EQ(CountTestDevice().downloads - loaded.downloads, 1);
-    EXPECT_EQ(CountTestDevice().markers - loaded.markers, 1);
+    EXPECT_EQ(stand_in::Count().uploaded_bytes - loaded.uploaded_bytes, 32);
+    EXPECT_EQ(stand_in::Count().downloads - loaded.downloads, 1);
+    EXPECT_EQ(stand_in::Count().markers - loaded.markers, 1);
   }
-  EXPECT_EQ(CountTestDevice().live_allocations, start.live_allocations);
+  EXPECT_EQ(stand_in::Count().live_allocations, start.live_allocations);
 }
 
 TEST(TestDevice, AStepThatMeetsAnotherDTypeSaysThatItRunsOnTheCpu) {

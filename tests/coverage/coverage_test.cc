@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "paddle_ops/framework/op/op_info.h"
 #include "tests/support/support.h"
 
 namespace paddle_ops {
@@ -15,6 +16,7 @@ namespace {
 TEST(Coverage, EachOperatorHasRunOnEachOfItsBackEnds) {
   std::map<std::string, bool> kernels;
   std::map<std::pair<std::string, std::string>, bool> operators;
+  std::map<std::pair<std::string, std::string>, bool> device_floats;
   std::map<std::string, bool> back_ends;
   for (const auto& entry :
        std::filesystem::directory_iterator(PADDLE_OPS_COVERAGE_DIR)) {
@@ -25,6 +27,9 @@ TEST(Coverage, EachOperatorHasRunOnEachOfItsBackEnds) {
     for (bool has_run = false; file >> type >> back_end >> dtype >> has_run;) {
       operators[{type, back_end}] |= has_run;
       back_ends[back_end] |= has_run;
+      if (back_end == "custom" &&
+          (dtype == "float32" || dtype.ends_with("float16")))
+        device_floats[{type, dtype}] |= has_run;
       if (back_end == "cpu") kernels[StrCat(type, " ", dtype)] |= has_run;
     }
   }
@@ -34,6 +39,12 @@ TEST(Coverage, EachOperatorHasRunOnEachOfItsBackEnds) {
     // This machine may have no GPU.
     EXPECT_TRUE(has_run || !back_ends[key.second])
         << "no test runs " << key.first << " on the back end " << key.second;
+  }
+  for (const auto& [key, has_run] : device_floats) {
+    // Training is in float32.
+    const OpInfo& op = *OpRegistry::Global().Find(key.first);
+    EXPECT_TRUE(has_run || op.cuda_module_dtypes.empty() || op.is_gradient)
+        << "no test runs the device's " << key.first << " in " << key.second;
   }
   std::cout << std::ranges::count_if(
                    kernels, [](const auto& entry) { return entry.second; })

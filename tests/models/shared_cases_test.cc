@@ -5,6 +5,7 @@
 #include <random>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "tests/support/other_back_ends.h"
 
@@ -77,14 +78,42 @@ TEST_P(SharedCases, Match) {
     Predictor predictor = Predictor::Load(
         SharedPath("models") / model.path().filename(), options());
     for (const auto& folder : std::filesystem::directory_iterator(model)) {
-      EXPECT_TRUE(Matches(RunCase(predictor, folder),
-                          LoadNpy(folder.path() / "expected_0.npy"),
+      const int64_t before = stand_in::Count().downloaded_bytes;
+      const Tensor result = RunCase(predictor, folder);
+      EXPECT_TRUE(Matches(result, LoadNpy(folder.path() / "expected_0.npy"),
                           kTolerance))
+          << folder;
+      EXPECT_EQ(stand_in::Count().downloaded_bytes - before,
+                options().place == TestPlace() ? result.bytes() : 0)
           << folder;
     }
   }
 }
-INSTANTIATE_TEST_SUITE_P(Each, SharedCases, testing::ValuesIn(OtherBackEnds()),
+
+TEST_P(SharedCases, RecognitionIsNearInSixteenBits) {
+  const std::filesystem::path folder =
+      SharedPath("cases/ppocr_v2.0_rec_en/joint");
+  for (const auto& [precision, tolerance] :
+       {std::pair(Precision::kFloat16, 1e-2), {Precision::kBfloat16, 8e-2}}) {
+    Options narrow = options();
+    narrow.precision = precision;
+    Predictor predictor =
+        Predictor::Load(SharedPath("models/ppocr_v2.0_rec_en"), narrow);
+    EXPECT_TRUE(Matches(RunCase(predictor, folder),
+                        LoadNpy(folder / "expected_0.npy"), tolerance));
+  }
+}
+
+// Without the libraries, our own product kernels would take minutes here.
+std::vector<OtherBackEnd> BackEndsWithLibraries() {
+  std::vector<OtherBackEnd> all = OtherBackEnds();
+  std::erase_if(all, [](const OtherBackEnd& each) {
+    return each.name == "bare_test_device";
+  });
+  return all;
+}
+INSTANTIATE_TEST_SUITE_P(Each, SharedCases,
+                         testing::ValuesIn(BackEndsWithLibraries()),
                          testing::PrintToStringParamName());
 
 TEST_F(SharedCasesTest, RecognitionReadsTheWords) {

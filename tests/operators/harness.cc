@@ -110,10 +110,15 @@ void CheckOp(const OpCase& test, const Options& options) {
   }
 }
 
-OpCase WithOwnResults(OpCase test, const Options& options) {
+OpCase WithOwnResults(OpCase test, const Options& options,
+                      bool declares_dtypes) {
   ParameterMap values;
   ParameterMap wanted;
-  const Program program = ProgramFor(test, values, wanted);
+  Program program = ProgramFor(test, values, wanted);
+  for (VarDesc& var : program.blocks[0].vars) {
+    if (!declares_dtypes && wanted.contains(var.name) && IsFloat(var.dtype))
+      var.dtype = DType::kUndefined;
+  }
   Scope scope;
   for (const auto& [name, value] : values) scope.Var(name) = value;
   Executor(program, options).Run(scope);

@@ -32,7 +32,9 @@ struct OpCase {
 void CheckOp(const OpCase& test, const Options& options = {.threads = 1});
 
 // Runs the case once in a scope, and returns it with the outputs that it gave.
-OpCase WithOwnResults(OpCase test, const Options& options);
+// Where the dtypes of float results are not declared, no pass widens halves.
+OpCase WithOwnResults(OpCase test, const Options& options,
+                      bool declares_dtypes = true);
 
 // The cases, and some more, whose operators have gradients. Their inputs are
 // float32, and their outputs only name the slots.

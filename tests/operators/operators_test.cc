@@ -14,10 +14,58 @@
 namespace paddle_ops {
 namespace {
 
+const OpInfo& OperatorOf(const OpCase& test) {
+  return OpRegistry::Global().Resolve({test.type, {}, {}, test.attrs});
+}
+
 bool HasCpuKernel(const OpCase& test, DType dtype) {
-  const OpInfo& op =
-      OpRegistry::Global().Resolve({test.type, {}, {}, test.attrs});
-  return std::ranges::count(op.own_kernels, dtype, &Kernel::dtype) > 0;
+  return std::ranges::count(OperatorOf(test).own_kernels, dtype,
+                            &Kernel::dtype) > 0;
+}
+
+OpCase WithInputsCast(OpCase test, DType from, DType to) {
+  for (auto& [slot, tensors] : test.inputs) {
+    for (Tensor& tensor : tensors) {
+      if (tensor.dtype() == from)
+        tensor = WithLod(tensor.Cast(to), tensor.lod());
+    }
+  }
+  return test;
+}
+
+bool HasFloat32Input(const OpCase& test) {
+  return std::ranges::any_of(test.inputs, [](const auto& slot) {
+    return std::ranges::count(slot.second, DType::kFloat32, &Tensor::dtype) > 0;
+  });
+}
+
+// A device's kernels for halves must give what the CPU does in float32, on the
+// same rounded inputs.
+void CheckHalvesOnDevice(const OpCase& given, const Options& options) {
+  // The mark of Paddle's oneDNN kernels applies only to float32.
+  if (!given.error.empty() || given.attrs.contains("use_mkldnn") ||
+      given.attrs.contains("use_onednn"))
+    return;
+  for (const auto& [dtype, tolerance] :
+       {std::pair(DType::kFloat16, 2e-3), {DType::kBFloat16, 1.6e-2}}) {
+    if (std::ranges::count(OperatorOf(given).cuda_module_dtypes, dtype) == 0)
+      continue;
+    SCOPED_TRACE(StrCat("on the device in ", dtype));
+    const OpCase narrow = WithInputsCast(given, DType::kFloat32, dtype);
+    const OpCase exact = WithOwnResults(
+        WithInputsCast(narrow, dtype, DType::kFloat32), {.threads = 1});
+    for (const auto& [slot, results] :
+         WithOwnResults(narrow, options, /*declares_dtypes=*/false).outputs) {
+      for (size_t i = 0; i < results.size(); ++i) {
+        const Tensor& want = exact.outputs.at(slot)[i];
+        const DType got = results[i].dtype();
+        EXPECT_TRUE(got == want.dtype() || got == dtype) << StrCat(got);
+        EXPECT_TRUE(Matches(results[i], WithLod(want.Cast(got), want.lod()),
+                            IsFloat(got) ? tolerance : 0))
+            << slot;
+      }
+    }
+  }
 }
 
 // The float32 answer also checks the float kernels that have none of their own.
@@ -29,13 +77,7 @@ void CheckOtherFloats(const NamedCase& test, const Options& options) {
        {std::pair(DType::kFloat64, 2e-5), {DType::kFloat16, 1e-2}}) {
     if (!HasCpuKernel(given, dtype)) continue;
     SCOPED_TRACE(StrCat("cast to ", dtype));
-    OpCase cast = given;
-    for (auto& [slot, tensors] : cast.inputs) {
-      for (Tensor& tensor : tensors) {
-        if (tensor.dtype() == DType::kFloat32)
-          tensor = WithLod(tensor.Cast(dtype), tensor.lod());
-      }
-    }
+    const OpCase cast = WithInputsCast(given, DType::kFloat32, dtype);
     for (const auto& [slot, results] : WithOwnResults(cast, options).outputs) {
       for (size_t i = 0; i < results.size(); ++i) {
         const Tensor& want = given.outputs.at(slot)[i];
@@ -110,6 +152,10 @@ bool AddCaseTests() {
           for (const OpCase& variant : test.variants)
             CheckOp(variant, way.options);
           CheckOtherFloats(test, way.options);
+          for (const OpCase& variant : test.variants) {
+            if (!way.options.place.is_cpu() && HasFloat32Input(variant))
+              CheckHalvesOnDevice(variant, way.options);
+          }
           if (way.name != "one_thread") CheckLarge(test, way.options);
         });
     }

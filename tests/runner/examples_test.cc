@@ -36,11 +36,11 @@ TEST(Plugin, ItsDeviceKernelRunsOnTheStandIn) {
   Predictor predictor(
       WithPorts(MainBlock({Op("gap", "X=x", "Out=y")}), "x", "y"),
       {.place = TestPlace()});
-  const int64_t launches = CountTestDevice().launches;
+  const int64_t launches = stand_in::Count().launches;
   predictor.SetInput("x", Floats({1, 2, 1, 2}, {1, 2, 3, 5}));
   predictor.Run();
   EXPECT_TRUE(Matches(predictor.Output("y"), Floats({1, 2, 1, 1}, {1.5, 4})));
-  EXPECT_EQ(CountTestDevice().launches, launches + 1);
+  EXPECT_EQ(stand_in::Count().launches, launches + 1);
 }
 
 TEST(Plugin, ItsOperatorRunsInNhwcAndFromPir) {

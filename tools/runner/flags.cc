@@ -41,7 +41,7 @@ DEFINE_bool(allow_tf32, false,
             "let a GPU round the operands of float32 products");
 DEFINE_string(
     precision, "float32",
-    "float32, or bfloat16 for the operands of products on a CPU that has it");
+    "float32, or bfloat16 or float16 for products, where the place has it");
 DEFINE_double(timeout, 0, "stop a run after this many seconds; 0 is no limit");
 DEFINE_uint32(memory_limit_mb, 0,
               "refuse a model whose tensors need more; 0 is no limit");

@@ -35,15 +35,48 @@ Json PortsToJson(const std::vector<VarDesc>& ports) {
 // CPU.
 using PlacementCounts = std::map<std::string, std::map<std::string, int64_t>>;
 
-PlacementCounts CountPlacement(const Program& program, const Options& options) {
+PlacementCounts CountPlacement(const std::vector<PlacedStep>& steps) {
   PlacementCounts counts;
-  for (const PlacedStep& step :
-       PlanPlacement({program, MakeUpParameters(program)}, options)) {
+  for (const PlacedStep& step : steps) {
     ++counts[StrCat(step.place)]
             [step.reason.empty() ? step.type
                                  : StrCat(step.type, " (", step.reason, ")")];
   }
   return counts;
+}
+
+Json CopiesToJson(const std::vector<PlacedStep>& steps) {
+  Json list = Json::array();
+  for (const PlacedStep& step : steps) {
+    if (!step.copied) continue;
+    list.push_back(PortsToJson({*step.copied})[0]);
+    list.back()["readers"] = step.readers;
+  }
+  return list;
+}
+
+std::string DescribeVariable(const VarDesc& variable) {
+  return StrCat(
+      variable.name,
+      variable.dims ? StrCat(" ", variable.dtype, " ", *variable.dims) : "",
+      variable.lod_level > 0 ? " with LoD" : "");
+}
+
+void PrintPlacement(const std::vector<PlacedStep>& steps) {
+  for (const auto& [place, counts] : CountPlacement(steps)) {
+    std::cout << "steps on " << place << ":\n";
+    for (const auto& [step, count] : counts)
+      std::cout << std::setw(7) << count << ' ' << step << '\n';
+  }
+  std::string copies;
+  for (const PlacedStep& step : steps) {
+    if (step.copied)
+      copies += StrCat("  ", DescribeVariable(*step.copied), ", for ",
+                       StrJoin(step.readers), "\n");
+  }
+  if (!steps.empty())
+    std::cout << "copied to the host before the outputs:"
+              << (copies.empty() ? " nothing\n" : "\n" + copies);
 }
 
 // A convolution or product, as it would run with these options on this CPU.
@@ -164,10 +197,10 @@ void InspectCommand(const Strings& arguments) {
   const char* format = kFormats[static_cast<int>(file.format)];
   const Strings unsupported = OpRegistry::Global().Unsupported(program);
   const Options options = OptionsFromFlags();
-  const PlacementCounts placement =
+  const std::vector<PlacedStep> placed =
       options.place.is_cpu() || !unsupported.empty()
-          ? PlacementCounts()
-          : CountPlacement(program, options);
+          ? std::vector<PlacedStep>()
+          : PlanPlacement({program, MakeUpParameters(program)}, options);
   std::string fault;
   const std::vector<Layer> layers =
       unsupported.empty() ? ListLayers(arguments[0], options, fault)
@@ -180,7 +213,10 @@ void InspectCommand(const Strings& arguments) {
                 {"outputs", PortsToJson(program.Fetches())},
                 {"ops", counts},
                 {"unsupported_ops", unsupported}});
-    if (!placement.empty()) facts["placement"] = placement;
+    if (!placed.empty()) {
+      facts["placement"] = CountPlacement(placed);
+      facts["copied_to_host"] = CopiesToJson(placed);
+    }
     for (const auto& [step, precision] : layers)
       facts["layers"].push_back({{"block", step.block},
                                  {"operator", step.index},
@@ -194,21 +230,13 @@ void InspectCommand(const Strings& arguments) {
   for (const auto& [heading, ports] :
        {std::pair("inputs", program.Feeds()), {"outputs", program.Fetches()}}) {
     std::cout << heading << ":\n";
-    for (const VarDesc& port : ports) {
-      std::cout << StrCat(
-          "  ", port.name,
-          port.dims ? StrCat(" ", port.dtype, " ", *port.dims) : "",
-          port.lod_level > 0 ? " with LoD\n" : "\n");
-    }
+    for (const VarDesc& port : ports)
+      std::cout << "  " << DescribeVariable(port) << '\n';
   }
   std::cout << "operators:\n";
   for (const auto& [type, count] : counts)
     std::cout << std::setw(7) << count << ' ' << type << '\n';
-  for (const auto& [place, steps] : placement) {
-    std::cout << "steps on " << place << ":\n";
-    for (const auto& [step, count] : steps)
-      std::cout << std::setw(7) << count << ' ' << step << '\n';
-  }
+  PrintPlacement(placed);
   PrintLayers(layers);
   if (!fault.empty()) std::cout << "layers are unknown: " << fault << '\n';
   if (!unsupported.empty())

@@ -23,6 +23,7 @@ void AnalysisConfig::EnableUseGpu(uint64_t pool_mb, int device_id,
   paddle_ops::Require(precision != Precision::kInt8,
                       "EnableUseGpu does not take kInt8");
   use_gpu_ = true;
+  gpu_precision_ = precision;
   gpu_device_id_ = device_id;
   pool_mb_ = static_cast<int>(
       std::min<uint64_t>(pool_mb, std::numeric_limits<int>::max()));

@@ -20,14 +20,23 @@ using paddle_ops::Fail;
 using paddle_ops::Require;
 using Role = Port::Role;
 
+paddle_ops::Precision PrecisionOf(const Config& config) {
+  if (config.use_gpu() && config.gpu_precision() == Config::Precision::kHalf)
+    return paddle_ops::Precision::kFloat16;
+  const bool rounds =
+      config.use_gpu()
+          ? config.gpu_precision() == Config::Precision::kBf16
+          : config.mkldnn_bfloat16_enabled() && !config.bfloat16_is_limited();
+  return rounds ? paddle_ops::Precision::kBfloat16
+                : paddle_ops::Precision::kFloat32;
+}
+
 paddle_ops::Options OptionsOf(const Config& config) {
   Require(config.is_valid(), "the Config was made invalid");
   if (config.tensorrt_engine_enabled() && config.tensorrt_varseqlen_enabled())
     Fail(ErrorCode::kUnsupported,
          "EnableVarseqlen with TensorRT packs the inputs for its plugins; "
          "remove the call, and feed the padded inputs that the model declares");
-  const bool rounds =
-      config.mkldnn_bfloat16_enabled() && !config.bfloat16_is_limited();
   return {
       .threads = std::clamp(config.cpu_math_library_num_threads(), 1,
                             paddle_ops::AvailableCpus()),
@@ -35,8 +44,7 @@ paddle_ops::Options OptionsOf(const Config& config) {
           config.use_gpu() ? paddle_ops::StrCat("cuda:", config.gpu_device_id())
                            : "cpu"),
       .optimize = config.ir_optim(),
-      .precision = rounds ? paddle_ops::Precision::kBfloat16
-                          : paddle_ops::Precision::kFloat32};
+      .precision = PrecisionOf(config)};
 }
 
 paddle_ops::VarDesc DeclarationOf(const paddle_ops::Program& program,

@@ -38,6 +38,7 @@ class Config(Tuning):
         self._in_memory: Model | None = None
         self._threads = 1
         self._gpu: int | None = None
+        self._gpu_precision = "float32"
         self._optimize = True
         self._mkldnn = self._bfloat16 = self._profile = False
         if isinstance(model, Config):
@@ -123,10 +124,12 @@ class Config(Tuning):
         device_id: int = 0,
         precision_mode: PrecisionType = PrecisionType.Float32,
     ) -> None:
-        """Computes in float32 on that GPU. With no CUDA module, making a predictor raises."""
+        """Computes on that GPU. With no CUDA module, making a predictor raises."""
         if precision_mode == PrecisionType.Int8:
             raise InvalidArgumentError("enable_use_gpu does not take Int8")
         self._gpu = _arguments.integer("device_id", device_id)
+        narrow = {PrecisionType.Half: "float16", PrecisionType.Bfloat16: "bfloat16"}
+        self._gpu_precision = narrow.get(precision_mode, "float32")
 
     def disable_gpu(self) -> None:
         self._gpu = None
@@ -161,11 +164,12 @@ class Config(Tuning):
         return "".join(f"{name:<11}{value}\n" for name, value in settings.items())
 
     def _options(self) -> dict[str, Any]:
+        cpu_precision = "bfloat16" if self._bfloat16 else "float32"
         return {
             "place": "cpu" if self._gpu is None else f"cuda:{self._gpu}",
             "threads": max(1, min(self._threads, _core.available_cpus())),
             "optimize": self._optimize,
-            "precision": "bfloat16" if self._bfloat16 else "float32",
+            "precision": cpu_precision if self._gpu is None else self._gpu_precision,
         }
 
     def _source(self) -> tuple[str | Model, str | None]:

@@ -49,8 +49,8 @@ struct PD_INFER_DECL AnalysisConfig {
              std::string(parameters, parameters + parameters_size));
     model_from_memory_ = true;
   }
-  // The work is in float32 whatever the precision, and kInt8 throws. With no
-  // usable GPU, creating the predictor throws.
+  // kHalf and kBf16 choose that paddle_ops::Precision, and kInt8 throws. With
+  // no usable GPU, creating the predictor throws.
   void EnableUseGpu(uint64_t pool_mb, int device_id = 0,
                     Precision precision = Precision::kFloat32);
   void DisableGpu() { use_gpu_ = false; }
@@ -95,6 +95,7 @@ struct PD_INFER_DECL AnalysisConfig {
   const std::string& params_file() const { return params_file_; }
   bool model_from_memory() const { return model_from_memory_; }
   bool use_gpu() const { return use_gpu_; }
+  Precision gpu_precision() const { return gpu_precision_; }
   int gpu_device_id() const { return gpu_device_id_; }
   int cpu_math_library_num_threads() const { return threads_; }
   bool profile_enabled() const { return profile_; }
@@ -220,6 +221,7 @@ struct PD_INFER_DECL AnalysisConfig {
   std::string params_file_;
   bool model_from_memory_ = false;
   bool use_gpu_ = false;
+  Precision gpu_precision_ = Precision::kFloat32;
   int gpu_device_id_ = 0;
   int threads_ = 1;
   bool profile_ = false;

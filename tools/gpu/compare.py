@@ -1,0 +1,90 @@
+"""Runs the public models on `cuda:0` and on the CPU, and compares their outputs.
+
+A program that has no weights gets made-up ones. It needs only NumPy.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+TOLERANCE = 1e-3
+SIDE = 96
+WORDS = 12
+
+
+def make_input(port: dict[str, Any], random: np.random.Generator) -> Any:
+    declared = port["shape"]
+    free = [WORDS] if port["lod_level"] else [1, WORDS, SIDE, SIDE]
+    shape = [dim if dim >= 0 else free[axis] for axis, dim in enumerate(declared)]
+    if len(shape) >= 4 or port["name"] == "x":
+        return random.random(shape).astype(port["dtype"])
+    if port["lod_level"] or len(shape) == 2 and declared[1] < 0:
+        return random.integers(1, 100, shape).astype(port["dtype"])
+    # The rest are lengths, sizes and scales.
+    if port["name"] in ("im_info", "im_shape"):
+        return np.array([[SIDE, SIDE, 1]], port["dtype"])
+    return np.full(shape, 1 if port["dtype"] == "float32" else WORDS, port["dtype"])
+
+
+def run(command: list[str], folder: Path) -> list[Any]:
+    subprocess.run([*command, f"--output_dir={folder}"], check=True, stdout=subprocess.DEVNULL)
+    return [np.load(file).astype("float64") for file in sorted(folder.glob("*.npy"))]
+
+
+def largest_error(got: list[Any], want: list[Any]) -> float:
+    if [array.shape for array in got] != [array.shape for array in want]:
+        return float("inf")
+    errors = (np.abs(a - b) / (1 + np.abs(b)) for a, b in zip(got, want, strict=True))
+    return float(np.max([error.max(initial=0) for error in errors]))
+
+
+def compare(runner: str, model: Path, facts: dict[str, Any], flags: list[str]) -> float:
+    command = [runner, "run", str(model)]
+    if model.is_file():
+        command.append("--random_weights")
+    random = np.random.default_rng(1)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for index, port in enumerate(facts["inputs"]):
+            np.save(folder / f"{index}.npy", make_input(port, random))
+            command.append(f"{port['name']}={folder / f'{index}.npy'}")
+            if port["lod_level"]:
+                command.append(f"--lod={port['name']}:0,{WORDS}")
+        on_gpu = run([*command, "--place=cuda:0", *flags], folder / "gpu")
+        return largest_error(on_gpu, run(command, folder / "cpu"))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runner")
+    parser.add_argument("shared", type=Path, help="the folder that has models/ and programs/")
+    parser.add_argument("patterns", nargs="*", default=["*"], help="only these models")
+    options, flags = parser.parse_known_args()
+    models = {
+        path
+        for pattern in options.patterns
+        for kind in ("models", "programs")
+        for path in (options.shared / kind).glob(pattern)
+        if "pickle" not in path.name
+    }
+    verdicts = []
+    for model in sorted(models):
+        facts = json.loads(subprocess.check_output([options.runner, "inspect", model, "--json"]))
+        if facts["unsupported_ops"]:
+            print(f"{model.name}: it needs a plugin")
+            continue
+        error = compare(options.runner, model, facts, flags)
+        verdicts.append(error <= TOLERANCE)
+        print(f"{model.name}: {error:.1e}{'' if verdicts[-1] else ' DIFFERS'}", flush=True)
+    print(f"{sum(verdicts)} of {len(verdicts)} models match within {TOLERANCE}")
+    return 0 if verdicts and all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -81,7 +81,7 @@ def test_a_bad_call_is_an_error_and_the_next_is_right(call, built_in, message):
         ({"optimize": "false"}, TypeError, "optimize must be a bool"),
         ({"place": "tpu"}, ValueError, "tpu"),
         ({"place": "cuda:99"}, OSError, "(?i)cuda"),
-        ({"precision": "int4"}, ValueError, "float32 or bfloat16"),
+        ({"precision": "int4"}, ValueError, "float32, bfloat16 or float16"),
         ({"fetch": "absent"}, LookupError, "cannot fetch 'absent'"),
         ({"params": "absent.pdiparams"}, FileNotFoundError, "absent.pdiparams"),
         ({"fetch": "\udcff"}, ValueError, "not valid Unicode"),

@@ -194,7 +194,8 @@ TEST_P(Device, ShardsRunOnTheProgramsPlace) {
   scope.Var("x") = Floats({3}, {1, 2, 3});
   Executor(program, options()).Run(scope);
   EXPECT_THAT(ValuesOf(scope, "y"), ElementsAre(2, 4, 6));
-  EXPECT_THAT(scope.Get("own").Get<PlaceList>(), ElementsAre(options().place));
+  EXPECT_THAT(scope.Get("own").Get<PlaceList>(),
+              ElementsAre(Place{options().place.kind}));
 
   // Other devices of its kind only count as shards.
   scope.Var("p") = PlaceList{options().place, {options().place.kind, 1}};

@@ -70,7 +70,7 @@ TEST(ParsePrecision, NamesTheChoices) {
   EXPECT_EQ(ParsePrecision("float32"), Precision::kFloat32);
   EXPECT_EQ(ParsePrecision("bfloat16"), Precision::kBfloat16);
   EXPECT_TRUE(Throws([] { ParsePrecision("half"); },
-                     {"'half'", "float32 or bfloat16"}));
+                     {"'half'", "float32, bfloat16 or float16"}));
 }
 
 }  // namespace

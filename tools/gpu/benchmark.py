@@ -1,4 +1,4 @@
-"""Times fill_any beside cudaMemsetAsync, and ResNet-50 beside PyTorch, in float32."""
+"""Times fill_any beside cudaMemsetAsync, and ResNet-50 beside PyTorch."""
 
 import ctypes
 import json
@@ -14,7 +14,7 @@ import torch
 from torch import nn
 
 BUNDLE = Path(__file__).resolve().parent
-FILL_BYTES = 1 << 30
+FILL_BYTES = 1 << 28
 RUNS = 30
 
 
@@ -67,7 +67,7 @@ class Bottleneck(nn.Module):  # type: ignore[misc]
         return self.body(x).add_(self.shortcut(x)).relu_()
 
 
-def resnet50(batch: int) -> tuple[float, float]:
+def resnet50(batch: int, precision: str) -> tuple[float, float]:
     layers = [nn.Conv2d(3, 64, 7, 2, 3), nn.ReLU(inplace=True), nn.MaxPool2d(3, 2, 1)]
     inputs = 64
     for width, count in ((64, 3), (128, 4), (256, 6), (512, 3)):
@@ -75,23 +75,25 @@ def resnet50(batch: int) -> tuple[float, float]:
             layers.append(Bottleneck(inputs, width, 2 if index == 0 and width > 64 else 1))
             inputs = 4 * width
     layers += [nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(inputs, 1000), nn.Softmax(1)]
-    network = nn.Sequential(*layers).cuda().eval()
+    dtype = getattr(torch, precision)
+    network = nn.Sequential(*layers).to("cuda", dtype).eval()
     x = torch.rand(batch, 3, 224, 224)
     program = BUNDLE / "shared" / "programs" / "resnet50.pdmodel"
-    ours = bench(program, f"inputs={batch}x3x224x224", "--random_weights")["median_ms"]
+    flags = ("--random_weights", f"--precision={precision}")
+    ours = bench(program, f"inputs={batch}x3x224x224", *flags)["median_ms"]
     with torch.inference_mode():
-        return ours, median_ms(lambda: network(x.cuda()).cpu())
+        return ours, median_ms(lambda: network(x.cuda().to(dtype)).float().cpu())
 
 
 def main() -> None:
     torch.backends.cudnn.benchmark = True
     torch.backends.cudnn.allow_tf32 = False
     print("| Work | Peer | Ours, ms | Peer, ms | Ratio |\n|---|---|---|---|---|")
-    for name, (ours, peer) in {
-        "`fill_any` on 1 GB | `cudaMemsetAsync`": fill(),
-        "ResNet-50, batch 1 | PyTorch": resnet50(1),
-        "ResNet-50, batch 32 | PyTorch": resnet50(32),
-    }.items():
+    rows = {"`fill_any` on 256 MB | `cudaMemsetAsync`": fill()}
+    for batch in (1, 32):
+        for precision in ("float32", "float16"):
+            rows[f"ResNet-50, batch {batch}, {precision} | PyTorch"] = resnet50(batch, precision)
+    for name, (ours, peer) in rows.items():
         print(f"| {name} | {ours:.3f} | {peer:.3f} | {ours / peer:.2f} |")
 
 

@@ -16,22 +16,23 @@ fi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 bundle=$work/paddle-ops-gpu
-mkdir -p "$bundle"/{bin,lib,source/tests/operators,shared/{models,programs}}
-cp "$root"/build/bin/{paddle-ops,concurrency_test,models_test,operators_test} "$bundle/bin"
+mkdir -p "$bundle"/{bin,lib,stand_in,source/tests/operators,shared/{models,programs}}
+cp "$root"/build/bin/{paddle-ops,concurrency_test,device_test,models_test,operators_test} "$bundle/bin"
 cp "$root"/build/lib/libpaddle_ops{.so.?.?,_cuda.so} "$bundle/lib"
-strip "$bundle"/bin/* "$bundle"/lib/*
-# CUDA's own libraries need the C and C++ runtimes, so the machine has those.
+cp "$root"/build/stand_in/*.so "$bundle/stand_in"
+strip "$bundle"/{bin,lib,stand_in}/*
+# The machine has CUDA's own libraries, and the C and C++ runtimes that they need.
 ldd "$root"/build/bin/{paddle-ops,operators_test} | awk '$2 == "=>" { print $3 }' | sort -u |
-  grep -Ev '/lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|paddle_ops)\.so' | xargs cp -t "$bundle/lib"
+  grep -Ev '/lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|paddle_ops|cudnn|cublasLt)\.so' | xargs cp -t "$bundle/lib"
 
 cp -r "$root"/tests/operators/*/ "$bundle/source/tests/operators"
 cp -r "$root/docs" "$bundle/source"
-cp "$root"/tools/gpu/{check.sh,benchmark.py,fill.pbtxt} "$bundle"
+cp "$root"/tools/gpu/{check.sh,benchmark.py,compare.py,fill.pbtxt} "$bundle"
 cp -r --no-preserve=mode "$shared"/{cases,failing} "$bundle/shared"
-for model in "$shared"/cases/* efficientgcn_while; do
+for model in "$shared"/cases/* blazeface_fluid efficientgcn_while mtcnn_pnet ppocr_v2.0_cls_quant; do
   cp -r --no-preserve=mode "$shared/models/${model##*/}" "$bundle/shared/models"
 done
-cp "$shared/programs/resnet50.pdmodel" "$bundle/shared/programs"
+cp --no-preserve=mode "$shared"/programs/*.{pdmodel,json} "$bundle/shared/programs"
 
 tar -C "$work" -czf "$archive" paddle-ops-gpu
 size=$(stat -c %s "$archive")

@@ -1,42 +1,70 @@
 #!/usr/bin/env bash
-# Usage: check.sh [--cpu], in the bundle that bundle.sh makes. Writes report.md here.
-# With --cpu it runs only what needs no GPU.
+# Usage: check.sh [--cpu | STAGE ...], in the bundle that bundle.sh makes. Adds to report.md here.
+# The stages, most telling first, are: tests models memcheck racecheck speed. Each ends within 10
+# minutes, and by default all run. With --cpu it runs only what needs no GPU.
 set -uo pipefail
 bundle=$(cd "$(dirname "$0")" && pwd)
 report=$PWD/report.md
 failed=0
 
-export PADDLE_OPS_SOURCE_DIR=$bundle/source PADDLE_OPS_REQUIRE_SHARED=1
-export LD_LIBRARY_PATH=$bundle/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+# A machine with PyTorch has cuDNN and cuBLAS in pip's nvidia-* packages.
+from_pip=$(python3 -c '
+import glob, sys
+print(":".join(folder for root in sys.path for folder in glob.glob(root + "/nvidia/*/lib")))')
+libraries=$bundle/lib${from_pip:+:$from_pip}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+export LD_LIBRARY_PATH=$libraries PADDLE_OPS_SOURCE_DIR=$bundle/source PADDLE_OPS_REQUIRE_SHARED=1
 
 step() {
-  local output verdict=passed
-  output=$("${@:2}" 2>&1) || { verdict=FAILED; failed=1; }
+  local output verdict=passed left=$((deadline > SECONDS ? deadline - SECONDS : 1))
+  output=$(timeout -k 5 "$left" "${@:2}" 2>&1) || { verdict="FAILED with status $?"; failed=1; }
   printf '## %s: %s\n\n```\n%s\n```\n\n' "$1" "$verdict" "$(tail -n 60 <<<"$output")" >>"$report"
   echo "$1: $verdict"
 }
 
-: >"$report"
-tests=(concurrency_test operators_test models_test)
-if [[ ${1:-} == --cpu ]]; then
-  step "ResNet-50" "$bundle/bin/paddle-ops" bench "$bundle/shared/programs/resnet50.pdmodel" \
-    inputs=1x3x224x224 --random_weights --runs=3
-  step "Placement of the fill" "$bundle/bin/paddle-ops" inspect "$bundle/fill.pbtxt" --place=cuda:0
-else
-  # A CUDA test then fails where it would have skipped.
-  export PADDLE_OPS_REQUIRE_BACK_END=cuda
-  step GPU nvidia-smi
-fi
-for test in "${tests[@]}"; do
-  step "$test" "$bundle/bin/$test" --gtest_brief=1
-done
-if [[ ${1:-} != --cpu ]]; then
-  for test in "${tests[@]}"; do
-    step "$test under memcheck" compute-sanitizer --error-exitcode 1 \
-      --track-stream-ordered-races all "$bundle/bin/$test" --gtest_brief=1 '--gtest_filter=*/cuda'
+# Runs the tests that the filter names, each under the rest of the arguments.
+run_tests() {
+  for test in device_test operators_test concurrency_test models_test; do
+    step "$stage: $test" "${@:2}" "$bundle/bin/$test" --gtest_brief=1 "--gtest_filter=$1"
   done
-  step "operators_test under racecheck" compute-sanitizer --error-exitcode 1 --tool racecheck \
-    "$bundle/bin/operators_test" --gtest_brief=1 '--gtest_filter=*/cuda'
-  step Benchmarks python3 "$bundle/benchmark.py"
-fi
+}
+
+find_libraries() {
+  step Libraries bash -c '! ldd "$0" | grep -E "not found|libcu" | tee /dev/stderr | grep "not found"' \
+    "$bundle/lib/libpaddle_ops_cuda.so"
+}
+
+compare=(python3 "$bundle/compare.py" "$bundle/bin/paddle-ops" "$bundle/shared")
+sanitizer=(compute-sanitizer --error-exitcode 1)
+(($# > 0)) || set -- tests models memcheck racecheck speed
+for stage; do
+  deadline=$((SECONDS + 560))
+  # A CUDA test then fails where it would have skipped.
+  [[ $stage == --cpu ]] || export PADDLE_OPS_REQUIRE_BACK_END=cuda
+  case $stage in
+    --cpu)
+      find_libraries
+      run_tests '*test_device:CudaModule.*:Libraries.*:Preparation.*'
+      step "Models on the stand-in" env "LD_LIBRARY_PATH=$bundle/stand_in:$libraries" \
+        "${compare[@]}" 'ppocr_v2*' 'resnet50.*'
+      step "Placement of the fill" "$bundle/bin/paddle-ops" inspect "$bundle/fill.pbtxt" --place=cuda:0
+      ;;
+    tests)
+      step GPU nvidia-smi
+      find_libraries
+      run_tests '*/cuda'
+      ;;
+    models) step Models "${compare[@]}" ;;
+    memcheck) run_tests '*/cuda' "${sanitizer[@]}" --track-stream-ordered-races all ;;
+    racecheck)
+      # Only these kernels have shared memory.
+      step racecheck "${sanitizer[@]}" --tool racecheck "$bundle/bin/operators_test" --gtest_brief=1 \
+        '--gtest_filter=*softmax*/cuda:*_norm*/cuda:*reduce*/cuda:*.arg_m*/cuda:*pool*/cuda'
+      ;;
+    speed) step Benchmarks python3 "$bundle/benchmark.py" ;;
+    *)
+      echo "There is no stage '$stage'." >&2
+      exit 2
+      ;;
+  esac
+done
 exit $failed

@@ -24,7 +24,7 @@ def make_input(port: dict[str, Any], random: np.random.Generator) -> Any:
     shape = [dim if dim >= 0 else free[axis] for axis, dim in enumerate(declared)]
     if len(shape) >= 4 or port["name"] == "x":
         return random.random(shape).astype(port["dtype"])
-    if port["lod_level"] or len(shape) == 2 and declared[1] < 0:
+    if port["lod_level"] or (len(shape) == 2 and declared[1] < 0):
         return random.integers(1, 100, shape).astype(port["dtype"])
     # The rest are lengths, sizes and scales.
     if port["name"] in ("im_info", "im_shape"):
@@ -48,6 +48,10 @@ def compare(runner: str, model: Path, facts: dict[str, Any], flags: list[str]) -
     command = [runner, "run", str(model)]
     if model.is_file():
         command.append("--random_weights")
+        # Made-up weights give equal scores, among which one rounding changes the choice of boxes.
+        candidates = [c["name"] for c in facts["copied_to_host"] if "nms" in " ".join(c["readers"])]
+        if candidates:
+            command.append(f"--fetch={','.join(candidates)}")
     random = np.random.default_rng(1)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -75,7 +79,8 @@ def main() -> int:
     }
     verdicts = []
     for model in sorted(models):
-        facts = json.loads(subprocess.check_output([options.runner, "inspect", model, "--json"]))
+        inspect = [options.runner, "inspect", model, "--place=cuda:0", "--json"]
+        facts = json.loads(subprocess.check_output(inspect))
         if facts["unsupported_ops"]:
             print(f"{model.name}: it needs a plugin")
             continue

@@ -116,7 +116,7 @@ OpCase WithOwnResults(OpCase test, const Options& options,
   ParameterMap wanted;
   Program program = ProgramFor(test, values, wanted);
   for (VarDesc& var : program.blocks[0].vars) {
-    if (!declares_dtypes && wanted.contains(var.name) && IsFloat(var.dtype))
+    if (!declares_dtypes && wanted.contains(var.name))
       var.dtype = DType::kUndefined;
   }
   Scope scope;

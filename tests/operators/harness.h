@@ -32,7 +32,7 @@ struct OpCase {
 void CheckOp(const OpCase& test, const Options& options = {.threads = 1});
 
 // Runs the case once in a scope, and returns it with the outputs that it gave.
-// Where the dtypes of float results are not declared, no pass widens halves.
+// Where the dtypes of the results are not declared, no pass widens halves.
 OpCase WithOwnResults(OpCase test, const Options& options,
                       bool declares_dtypes = true);
 

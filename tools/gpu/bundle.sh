@@ -16,7 +16,7 @@ fi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 bundle=$work/paddle-ops-gpu
-mkdir -p "$bundle"/{bin,lib,stand_in,source/tests/operators,shared/{models,programs}}
+mkdir -p "$bundle"/{bin,lib,stand_in,source/tests/operators,shared/programs}
 cp "$root"/build/bin/{paddle-ops,concurrency_test,device_test,models_test,operators_test} "$bundle/bin"
 cp "$root"/build/lib/libpaddle_ops{.so.?.?,_cuda.so} "$bundle/lib"
 cp "$root"/build/stand_in/*.so "$bundle/stand_in"
@@ -28,10 +28,7 @@ ldd "$root"/build/bin/{paddle-ops,operators_test} | awk '$2 == "=>" { print $3 }
 cp -r "$root"/tests/operators/*/ "$bundle/source/tests/operators"
 cp -r "$root/docs" "$bundle/source"
 cp "$root"/tools/gpu/{check.sh,benchmark.py,compare.py,fill.pbtxt} "$bundle"
-cp -r --no-preserve=mode "$shared"/{cases,failing} "$bundle/shared"
-for model in "$shared"/cases/* blazeface_fluid efficientgcn_while mtcnn_pnet ppocr_v2.0_cls_quant; do
-  cp -r --no-preserve=mode "$shared/models/${model##*/}" "$bundle/shared/models"
-done
+cp -r --no-preserve=mode "$shared"/{cases,failing,models} "$bundle/shared"
 cp --no-preserve=mode "$shared"/programs/*.{pdmodel,json} "$bundle/shared/programs"
 
 tar -C "$work" -czf "$archive" paddle-ops-gpu

@@ -46,7 +46,8 @@ for stage; do
       run_tests '*test_device:CudaModule.*:Libraries.*:Preparation.*'
       step "Models on the stand-in" env "LD_LIBRARY_PATH=$bundle/stand_in:$libraries" \
         "${compare[@]}" 'ppocr_v2*' 'resnet50.*'
-      step "Placement of the fill" "$bundle/bin/paddle-ops" inspect "$bundle/fill.pbtxt" --place=cuda:0
+      step "Placement of the fill" "$bundle/bin/paddle-ops" inspect "$bundle/fill.pbtxt" --place=cuda:0 \
+        --optimize=false
       ;;
     tests)
       step GPU nvidia-smi

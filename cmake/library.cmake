@@ -85,6 +85,15 @@ target_precompile_headers(paddle_ops_operators PRIVATE ${PADDLE_OPS_STANDARD_HEA
 set_target_properties(paddle_ops_operators PROPERTIES UNITY_BUILD ${PADDLE_OPS_UNITY}
                       UNITY_BUILD_MODE GROUP)
 
+if(NOT MSVC AND NOT PADDLE_OPS_SANITIZE)
+  # These describe operators and set up training; the optimisers' loops are compute kernels.
+  paddle_ops_glob(sources operators/optimizer)
+  foreach(name api/tape api/trainer op/gradient_rules op/onednn_extras op/op_def op/plugin op/registry)
+    list(APPEND sources framework/${name}.cc)
+  endforeach()
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>
+                              SKIP_PRECOMPILE_HEADERS ON)
+endif()
 if(PADDLE_OPS_COMPACT AND PADDLE_OPS_LINUX)
   # These read, write and rewrite programs. A precompiled header serves one level of optimisation.
   paddle_ops_glob(sources framework/graph framework/io framework/training framework/transform

@@ -149,7 +149,8 @@ Trainer::Trainer(Model model, const TrainOptions& training,
   Require(!model.program.blocks.empty(), "the program has no block");
   if (training.startup)
     RunStartup(*training.startup, training.seed, options, model);
-  TrainingProgram built = BuildTrainingProgram(model, training);
+  TrainingProgram built = BuildTrainingProgram(
+      model, training, options.optimize && options.place.is_cpu());
   built.state.emplace_back(kSteps);
   Options own = options;
   own.fetch.clear();

@@ -11,8 +11,8 @@
 namespace paddle_ops {
 
 struct TrainOptions {
-  // cross_entropy, soft_cross_entropy, binary_cross_entropy, mse or l1. With a
-  // start-up program, the variable that holds the loss.
+  // cross_entropy, soft_cross_entropy, binary_cross_entropy, mse, l1 or ctc.
+  // With a start-up program, the variable that holds the loss.
   std::string loss = "cross_entropy";
   // The variable that the loss compares with the labels; by default the first
   // fetch. With a start-up program, the one that Export() fetches.
@@ -37,6 +37,10 @@ struct TrainOptions {
   // Averages over the processes of JoinJob(), each of which must then make the
   // same calls, with its own shard of each batch.
   bool distributed = false;
+  // If positive, the gradients are scaled together so that their L2 norm is at
+  // most this. That follows the average over a job, and precedes the L2
+  // penalty.
+  double clip_norm = 0;
 };
 
 }  // namespace paddle_ops

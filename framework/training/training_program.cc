@@ -1,7 +1,9 @@
 #include "paddle_ops/framework/training/training_program.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -9,6 +11,7 @@
 
 #include "paddle_ops/framework/training/backward.h"
 #include "paddle_ops/framework/training/backward_writer.h"
+#include "paddle_ops/framework/training/channel_chains.h"
 #include "paddle_ops/framework/training/saved_backward.h"
 #include "paddle_ops/platform/job.h"
 #include "paddle_ops/platform/wildcard.h"
@@ -117,7 +120,9 @@ VarDesc AppendLoss(BlockDesc& main, const std::string& kind,
   DType dtype = Declaration(main, output).dtype;
   if (dtype == DType::kUndefined) dtype = DType::kFloat32;
   VarDesc label{.name = "@labels",
-                .dtype = kind == "cross_entropy" ? DType::kInt64 : dtype};
+                .dtype = kind == "cross_entropy" || kind == "ctc"
+                             ? DType::kInt64
+                             : dtype};
   std::vector<OpDesc> ops;
   if (kind == "cross_entropy" || kind == "soft_cross_entropy") {
     const OpDesc* softmax = FindSquashing(main, output, "softmax");
@@ -128,6 +133,18 @@ VarDesc AppendLoss(BlockDesc& main, const std::string& kind,
          {{"Loss", {"@losses"}}, {"Softmax", {"@chances"}}},
          {{"soft_label", kind != "cross_entropy"},
           {"axis", softmax != nullptr ? softmax->Attr("axis", -1) : -1}}});
+  } else if (kind == "ctc") {
+    const OpDesc* softmax = FindSquashing(main, output, "softmax");
+    const int axis = softmax != nullptr ? softmax->Attr("axis", -1) : -1;
+    const std::optional<Ints> dims = Declaration(main, output).dims;
+    Require((axis == -1 || axis == 2) && (!dims || dims->size() == 3),
+            "the loss ctc takes [batch, steps, classes], which '", output,
+            "' is not");
+    ops.push_back(
+        {"ctc_loss",
+         {{"Logits", {softmax != nullptr ? softmax->Input("X") : output}},
+          {"Label", {label.name}}},
+         {{"Loss", {"@losses"}}, {"WarpCTCGrad", {"@slopes"}}}});
   } else {
     // Labels of shape [N] must not broadcast against an output of [N, 1].
     ops.push_back({"shape", {{"Input", {output}}}, {{"Out", {"@shape"}}}});
@@ -144,7 +161,7 @@ VarDesc AppendLoss(BlockDesc& main, const std::string& kind,
     } else {
       Require(kind == "mse" || kind == "l1", "the loss '", kind,
               "' is not one of cross_entropy, soft_cross_entropy, "
-              "binary_cross_entropy, mse and l1");
+              "binary_cross_entropy, mse, l1 and ctc");
       ops.push_back({"elementwise_sub",
                      {{"X", {output}}, {"Y", {"@targets"}}},
                      {{"Out", {"@errors"}}}});
@@ -272,9 +289,27 @@ void AppendUpdate(Model& model, const TrainOptions& options,
     main.ops[i].attrs["op_role"] = kOptimizeRole;
 }
 
+// Returns the gradients that the optimiser is to take.
+GradientNames AppendClipping(BlockDesc& main, GradientNames gradients,
+                             double max_norm) {
+  Require(std::isfinite(max_norm) && max_norm >= 0,
+          "the norm to clip gradients to cannot be ", max_norm);
+  if (max_norm == 0) return gradients;
+  OpDesc clip{"clip_by_global_norm",
+              {},
+              {},
+              {{"max_norm", max_norm}, {"op_role", kOptimizeRole}}};
+  for (auto& [parameter, gradient] : gradients) {
+    clip.inputs["X"].push_back(gradient);
+    clip.outputs["Out"].push_back(gradient += "@CLIPPED");
+  }
+  main.ops.push_back(std::move(clip));
+  return gradients;
+}
+
 // Returns the inputs.
 std::vector<VarDesc> AppendTraining(Model& model, const TrainOptions& options,
-                                    GradientNames& updated) {
+                                    bool fuses, GradientNames& updated) {
   std::vector<VarDesc> inputs = model.program.Feeds();
   const std::vector<VarDesc> fetches = model.program.Fetches();
   Require(!options.output.empty() || !fetches.empty(),
@@ -285,16 +320,19 @@ std::vector<VarDesc> AppendTraining(Model& model, const TrainOptions& options,
                  options.output.empty() ? fetches[0].name : options.output));
   const Strings trained = ChooseParameters(model, options.parameters);
   if (options.train_mode) EnterTrainMode(model.program, trained);
+  if (fuses) FuseChannelChains(model, trained, "@loss");
   const Strings gradients =
       AppendBackward(model.program, "@loss", trained, {.allow_unused = true});
   Require(std::count(gradients.begin(), gradients.end(), "") <
               std::ssize(gradients),
           "the loss depends on none of the parameters to train");
   for (size_t i = 0; i < trained.size(); ++i) {
-    if (gradients[i].empty()) continue;
-    AppendUpdate(model, options, trained[i], gradients[i]);
-    updated[trained[i]] = gradients[i];
+    if (!gradients[i].empty()) updated[trained[i]] = gradients[i];
   }
+  const GradientNames clipped =
+      AppendClipping(model.program.blocks[0], updated, options.clip_norm);
+  for (const auto& [parameter, gradient] : clipped)
+    AppendUpdate(model, options, parameter, gradient);
   return inputs;
 }
 
@@ -370,16 +408,17 @@ void AddWrittenParameters(Model& model, OpDesc op, Names& written) {
 
 }  // namespace
 
-TrainingProgram BuildTrainingProgram(Model model, const TrainOptions& options) {
+TrainingProgram BuildTrainingProgram(Model model, const TrainOptions& options,
+                                     bool fuses) {
   TrainingProgram result;
   OpRegistry::Global().Expand(model.program);
   GradientNames updated;
   const bool distributed = options.distributed && JoinJob().size > 1;
   if (options.startup) {
     Require(options.parameters.empty() && !options.train_mode &&
-                options.weight_decay == 0,
+                options.weight_decay == 0 && options.clip_norm == 0,
             "a program with its own optimiser chooses its parameters, train "
-            "mode and weight decay itself");
+            "mode, clipping and weight decay itself");
     RemovePorts(model.program.blocks[0]);
     Require(Writes(model.program.blocks[0].ops, options.loss),
             "with a start-up program the loss must name a variable of the "
@@ -395,7 +434,7 @@ TrainingProgram BuildTrainingProgram(Model model, const TrainOptions& options) {
       updated[op.Input("Param")] = GradName(op.Input("Param"));
     }
   } else {
-    result.inputs = AppendTraining(model, options, updated);
+    result.inputs = AppendTraining(model, options, fuses, updated);
   }
   SeedDropouts(model.program);
   BlockDesc& main = model.program.blocks[0];

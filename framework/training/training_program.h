@@ -26,8 +26,10 @@ struct TrainingProgram {
   Strings early_state;
 };
 
-// `model` has every parameter that it declares.
-TrainingProgram BuildTrainingProgram(Model model, const TrainOptions& options);
+// `model` has every parameter that it declares. With `fuses`, the program may
+// have operators that only the CPU runs.
+TrainingProgram BuildTrainingProgram(Model model, const TrainOptions& options,
+                                     bool fuses);
 // The forward operators of a training program that `output` needs, in test
 // mode.
 Program InferenceProgram(Program training, const std::string& output);

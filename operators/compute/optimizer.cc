@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 
 #include "paddle_ops/operators/compute/denormals.h"
 
@@ -51,6 +52,30 @@ void Adam(const AdamStep& step, const T* grad, T* parameter, T* mean, T* square,
   }
 }
 
+template <class T>
+double SumOfSquares(const T* values, int64_t count) {
+  // Independent sums let the compiler use vectors.
+  constexpr int kSums = 8;
+  double sums[kSums] = {};
+  int64_t i = 0;
+  for (; i + kSums <= count; i += kSums) {
+    for (int k = 0; k < kSums; ++k)
+      sums[k] += double{values[i + k]} * values[i + k];
+  }
+  for (; i < count; ++i) sums[0] += double{values[i]} * values[i];
+  return std::accumulate(sums, sums + kSums, 0.0);
+}
+
+template <class T>
+void Scale(double factor, T* values, int64_t count) {
+  const FlushDenormals flush;
+  for (int64_t i = 0; i < count; ++i) values[i] *= static_cast<T>(factor);
+}
+
+template double SumOfSquares(const float*, int64_t);
+template double SumOfSquares(const double*, int64_t);
+template void Scale(double, float*, int64_t);
+template void Scale(double, double*, int64_t);
 template void Sgd(double, const float*, float*, int64_t);
 template void Sgd(double, const double*, double*, int64_t);
 template void Momentum(const MomentumStep&, const float*, float*, float*,

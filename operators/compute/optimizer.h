@@ -32,6 +32,12 @@ template <class T>
 void Adam(const AdamStep& step, const T* grad, T* parameter, T* mean, T* square,
           int64_t count);
 
+// These two clip gradients.
+template <class T>
+double SumOfSquares(const T* values, int64_t count);
+template <class T>
+void Scale(double factor, T* values, int64_t count);
+
 }  // namespace paddle_ops::compute
 
 #endif  // PADDLE_OPS_OPERATORS_COMPUTE_OPTIMIZER_H_

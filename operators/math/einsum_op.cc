@@ -3,10 +3,13 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/gemm/gemm.h"
 #include "paddle_ops/operators/compute/strided_copy.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
+#include "paddle_ops/operators/gradient/sums.h"
 
 namespace paddle_ops {
 namespace {
@@ -36,15 +39,24 @@ struct Einsum {
     compute::MatMulSize size;
     std::array<StridedCopy, 2> gather;
     StridedCopy scatter;
+
+    // Of one matrix of each operand and of the product.
+    std::array<int64_t, 3> cells() const {
+      return {size.rows * size.depth, size.depth * size.columns,
+              size.rows * size.columns};
+    }
   };
 
   Inputs operands;
   Output out;
+  // Copies of the operands, for the gradient in Paddle's programs.
+  Outputs cache;
   std::string equation;
 
   void Describe(Schema& s) {
     s.In("Operands", operands);
     s.Out("Out", out);
+    s.Out("InnerCache", cache).IfRead();
     s.Attr("equation", equation).Required();
   }
 
@@ -74,6 +86,9 @@ struct Einsum {
 
   Plan Infer(InferContext& c) const {
     c.RequireSameDType(operands[0], operands.back());
+    Require(cache.empty() || cache.size() == operands.size(),
+            "InnerCache must have a variable for each operand");
+    for (size_t k = 0; k < cache.size(); ++k) c.Set(cache[k], c[operands[k]]);
     const std::array<std::string, 3> labels = Labels(c);
     std::map<char, int64_t> extents;
     std::array<std::map<char, int64_t>, 3> strides;
@@ -127,19 +142,27 @@ struct Einsum {
             copy(2, batch + rows + columns)};
   }
 
+  // Copies the operands to the scratch. It returns both, and then room for
+  // their product.
   template <class T>
-  void Run(KernelContext& c, const Plan& plan) const {
-    if (c[out].numel() == 0) return;
-    const int64_t left = plan.size.rows * plan.size.depth;
-    const int64_t right = plan.size.depth * plan.size.columns;
-    const int64_t cells = plan.size.rows * plan.size.columns;
+  std::array<T*, 3> Gather(KernelContext& c, const Plan& plan) const {
+    const auto [left, right, cells] = plan.cells();
     T* a = c.Scratch<T>(plan.batch * (left + right + cells));
     T* b = a + plan.batch * left;
-    T* product = b + plan.batch * right;
     const T one = 1;
     plan.gather[0].Run(a, c.Read<T>(operands[0]), sizeof(T), c.pool());
     plan.gather[1].Run(b, operands.size() > 1 ? c.Read<T>(operands[1]) : &one,
                        sizeof(T), c.pool());
+    return {a, b, b + plan.batch * right};
+  }
+  template <class T>
+  void Run(KernelContext& c, const Plan& plan) const {
+    for (size_t k = 0; k < cache.size(); ++k)
+      c.device().Copy(c.WriteBytes(cache[k]), c.ReadBytes(operands[k]),
+                      c[cache[k]].bytes());
+    if (c[out].numel() == 0) return;
+    const auto [left, right, cells] = plan.cells();
+    const auto [a, b, product] = Gather<T>(c, plan);
     for (int64_t i = 0; i < plan.batch; ++i)
       compute::MatMul<T>(plan.size, a + i * left, b + i * right,
                          product + i * cells, c.pool());
@@ -147,12 +170,71 @@ struct Einsum {
   }
 };
 
+struct EinsumGrad : Einsum {
+  Input out_grad;
+  Outputs grads;
+
+  void Describe(Schema& s) {
+    s.In("InnerCache", operands);
+    s.In("Out@GRAD", out_grad);
+    s.Unused({"x_shape"});
+    s.Out("Operands@GRAD", grads);
+    s.Attr("equation", equation).Required();
+  }
+  Plan Infer(InferContext& c) const {
+    Require(grads.size() == operands.size(),
+            "there must be a gradient for each operand");
+    Einsum forward = *this;
+    forward.out = {0};
+    TensorMeta result;
+    InferContext asked = c.WithOutputs(&result);
+    Plan plan = forward.Infer(asked);
+    RequireGradientOf(c[out_grad], result);
+    for (size_t k = 0; k < grads.size(); ++k) c.Set(grads[k], c[operands[k]]);
+    return plan;
+  }
+  template <class T>
+  void Run(KernelContext& c, const Plan& plan) const {
+    const auto [rows, depth, columns, turns_a, turns_b] = plan.size;
+    if (c[out_grad].numel() == 0 || depth == 0) {
+      for (const Output grad : grads) Zeroed<T>(c, grad);
+      return;
+    }
+    const std::array<int64_t, 3> cells = plan.cells();
+    const std::array<T*, 3> parts = Gather<T>(c, plan);
+    std::fill_n(parts[2], plan.batch * cells[2], T{0});
+    AddBack(plan.scatter, c.Read<T>(out_grad), parts[2]);
+    for (size_t k = 0; k < grads.size(); ++k) {
+      AlignedArray<T> gathered(plan.batch * cells[k]);
+      for (int64_t i = 0; i < plan.batch; ++i) {
+        const T* grad = parts[2] + i * cells[2];
+        const T* other = parts[1 - k] + i * cells[1 - k];
+        compute::MatMul<T>(
+            k == 0 ? compute::MatMulSize{rows, columns, depth, false, true}
+                   : compute::MatMulSize{depth, rows, columns, true},
+            k == 0 ? grad : other, k == 0 ? other : grad,
+            gathered.data() + i * cells[k], c.pool());
+      }
+      SumBack(c, plan.gather[k], gathered.data(), grads[k]);
+    }
+  }
+};
+
+// The operands themselves stand for their copies.
+std::vector<OpDesc> EinsumGradient(const OpDesc& forward) {
+  OpDesc cached = forward;
+  cached.outputs["InnerCache"] = cached.inputs["Operands"];
+  return ByGradOperator(cached);
+}
+
 }  // namespace
 
 void RegisterEinsum(OpRegistry& r) {
   r.Add(OpDef<Einsum>("einsum", "Einstein summation over one or two operands.")
             .Kernels(kNumbers)
-            .Kernels(kComplexes));
+            .Kernels(kComplexes)
+            .Gradient(EinsumGradient));
+  r.Add(GradDef<EinsumGrad>("einsum").Kernels(kFloats));
 
   r.Add(PirForm{.name = "einsum", .operands = {"Operands"}});
 }

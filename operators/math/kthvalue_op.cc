@@ -63,7 +63,8 @@ void RegisterKthvalue(OpRegistry& r) {
   r.Add(OpDef<KthValue>("kthvalue",
                         "Element k, from 1, of a stable sort along an axis, "
                         "and its index. NaN is the largest.")
-            .Kernels(kNumbers));
+            .Kernels(kNumbers)
+            .Gradient(ByGradOperator));
 
   r.Add(PirForm{.name = "kthvalue", .results = {"Out", "Indices"}});
 }

@@ -85,14 +85,16 @@ void RegisterSort(OpRegistry& r) {
               type,
               "The k largest or smallest elements, sorted, and their indices.",
               {.is_top_k = true, .descending = true})
-              .Kernels(kNumbers));
+              .Kernels(kNumbers)
+              .Gradient(ByGradOperator));
   }
   r.Add(OpDef<Sort>(
             "argsort",
             "A sort, and its indices. Equal elements keep their order if "
             "stable is set, and otherwise take the one that Paddle gives them.")
             .Kernels(kNumbers)
-            .Kernels(Types<uint8_t, int16_t>()));
+            .Kernels(Types<uint8_t, int16_t>())
+            .Gradient(ByGradOperator));
 
   r.Add(PirForm{.name = "topk",
                 .type = "top_k_v2",

@@ -114,6 +114,9 @@ void Rnn::Step(T* gates, const T* recurrent, T* hidden, T* memory) const {
   for (int64_t i = 0; i < n; ++i) hidden[i] *= gates[3 * n + i];
 }
 
+template void Rnn::Step(float*, const float*, float*, float*) const;
+template void Rnn::Step(double*, const double*, double*, double*) const;
+
 template <class T>
 void Rnn::RunCell(KernelContext& c, int64_t index, const Ints& lengths,
                   const T* in, T* result, T* work) const {
@@ -188,7 +191,8 @@ void RegisterRnn(OpRegistry& r) {
                    "WeightList has all weights, then all biases.")
             .Kernels(kFloats)
             .InCudaModule(kDeviceFloats)
-            .PrefersDevice());
+            .PrefersDevice()
+            .Gradient(ByGradOperator));
 
   r.Add(PirForm{
       .name = "rnn",

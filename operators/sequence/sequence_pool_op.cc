@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
 #include "paddle_ops/operators/sequence/lod_tensor.h"
 #include "paddle_ops/operators/sequence/on_sequences.h"
 
@@ -29,6 +30,11 @@ struct SequencePool : OnSequences {
     meta.set_lod({c[x].lod().begin(), c[x].lod().end() - 1});
     c.Set(out, meta);
   }
+  double Divisor(int64_t length) const {
+    return type == Type::kAverage ? static_cast<double>(length)
+           : type == Type::kSqrt  ? std::sqrt(length)
+                                  : 1;
+  }
   template <class T>
   void Run(KernelContext& c) const {
     const Ints& offsets = c[x].lod().back();
@@ -48,11 +54,37 @@ struct SequencePool : OnSequences {
           to[i] = type == Type::kMax ? std::max(to[i], rows[row * width + i])
                                      : to[i] + rows[row * width + i];
       }
-      const auto divisor =
-          static_cast<T>(type == Type::kAverage ? length
-                         : type == Type::kSqrt  ? std::sqrt(length)
-                                                : 1);
+      const auto divisor = static_cast<T>(Divisor(length));
       for (int64_t i = 0; i < width; ++i) to[i] /= divisor;
+    }
+  }
+};
+
+struct SequencePoolGrad : GradOf<SequencePool> {
+  void Describe(Schema& s) {
+    GradOf::Describe(s);
+    s.Unused({"MaxIndex"});
+  }
+  template <class T>
+  void Run(KernelContext& c) const {
+    const Ints& offsets = c[x].lod().back();
+    const int64_t width = RowSize(c[x]);
+    const T* in = c.Read<T>(x);
+    const T* from = c.Read<T>(out_grad);
+    T* to = Zeroed<T>(c, x_grad);
+    for (size_t s = 0; s + 1 < offsets.size(); ++s, from += width) {
+      const int64_t length = offsets[s + 1] - offsets[s];
+      const int64_t end = offsets[s + 1] * width;
+      for (int64_t i = 0; length > 0 && i < width; ++i) {
+        const int64_t first = offsets[s] * width + i;
+        int64_t picked = type == Type::kLast ? end - width + i : first;
+        const auto share = static_cast<T>(from[i] / Divisor(length));
+        for (int64_t at = first; at < end; at += width) {
+          if (type < Type::kMax) to[at] = share;
+          if (type == Type::kMax && in[at] > in[picked]) picked = at;
+        }
+        to[picked] = share;
+      }
     }
   }
 };
@@ -60,10 +92,13 @@ struct SequencePool : OnSequences {
 }  // namespace
 
 void RegisterSequencePool(OpRegistry& r) {
-  r.Add(OpDef<SequencePool>(
-            "sequence_pool",
-            "One row for each sequence. An empty one gives pad_value.")
-            .Kernels(kFloats));
+  AddWithGradient(
+      r,
+      OpDef<SequencePool>(
+          "sequence_pool",
+          "One row for each sequence. An empty one gives pad_value.")
+          .Kernels(kFloats),
+      SequencePoolGrad());
 }
 
 }  // namespace paddle_ops

@@ -58,9 +58,11 @@ void RegisterCumExtreme(OpRegistry& r) {
   r.Add(OpDef<CumExtreme>("cummax",
                           "Running maxima along an axis, and the last index of "
                           "each. A NaN stays.")
-            .Kernels(kNumbers));
+            .Kernels(kNumbers)
+            .Gradient(ByGradOperator));
   r.Add(OpDef<CumExtreme>("cummin", "The same for minima.", {.is_max = false})
-            .Kernels(kNumbers));
+            .Kernels(kNumbers)
+            .Gradient(ByGradOperator));
 
   for (const char* name : {"cummax", "cummin"})
     r.Add(PirForm{

@@ -7,6 +7,7 @@
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/strided_loop.h"
+#include "paddle_ops/operators/gradient/grad_of.h"
 #include "paddle_ops/operators/math/scalar_math.h"
 
 namespace paddle_ops {
@@ -52,11 +53,19 @@ struct Median {
     const compute::Strides strides = compute::DenseStrides(c[x].shape());
     return {{kept, {strides}}, {reduced, {strides}}};
   }
+  // A value and its position in its run.
   template <class T>
-  void Run(KernelContext& c, const Plan& plan) const {
-    using Entry = std::pair<T, int64_t>;
+  using Entry = std::pair<T, int64_t>;
+
+  // Calls visit(index of the run, offset of its first element, lower, upper)
+  // with the middle elements of each run, which may be the same one. A run
+  // with no number has them at position -1.
+  template <class T>
+  void ForEachMiddle(
+      KernelContext& c, const Plan& plan,
+      FunctionRef<void(int64_t, int64_t, Entry<T>, Entry<T>)> visit) const {
     const T* in = c.Read<T>(x);
-    CountedVector<Entry> values;
+    CountedVector<Entry<T>> values;
     int64_t run = 0;
     plan.runs.ForEach(0, plan.runs.size(), [&](const auto& first) {
       ThrowIfStopping();
@@ -72,34 +81,68 @@ struct Median {
         }
         ++position;
       });
-      Entry result{std::numeric_limits<T>::quiet_NaN(),
-                   skips_nan ? -1 : first_nan};
+      Entry<T> lower{std::numeric_limits<T>::quiet_NaN(),
+                     skips_nan ? -1 : first_nan};
+      Entry<T> upper = lower;
       if (!values.empty() && (skips_nan || first_nan < 0)) {
-        const auto lower = values.begin() + (std::ssize(values) - 1) / 2;
-        std::ranges::nth_element(values, lower);
-        result = *lower;
-        if (!takes_lower && values.size() % 2 == 0)
-          result.first = Add(result.first,
-                             std::min_element(lower + 1, values.end())->first) /
-                         2;
+        const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+        std::ranges::nth_element(values, middle);
+        lower = *middle;
+        upper = !takes_lower && values.size() % 2 == 0
+                    ? *std::min_element(middle + 1, values.end())
+                    : lower;
       }
-      c.Write<T>(out)[run] = result.first;
-      if (index) c.Write<int64_t>(index)[run] = result.second;
-      ++run;
+      visit(run++, first[0], lower, upper);
     });
+  }
+  template <class T>
+  void Run(KernelContext& c, const Plan& plan) const {
+    ForEachMiddle<T>(
+        c, plan,
+        [&](int64_t run, int64_t /*first*/, Entry<T> lower, Entry<T> upper) {
+          c.Write<T>(out)[run] = lower.second == upper.second
+                                     ? lower.first
+                                     : Add(lower.first, upper.first) / 2;
+          if (index) c.Write<int64_t>(index)[run] = lower.second;
+        });
+  }
+};
+
+struct MedianGrad : GradOf<Median> {
+  using GradOf::GradOf;
+
+  template <class T>
+  void Run(KernelContext& c, const Plan& plan) const {
+    T* to = Zeroed<T>(c, x_grad);
+    ForEachMiddle<T>(
+        c, plan,
+        [&](int64_t run, int64_t first, Entry<T> lower, Entry<T> upper) {
+          if (lower.second < 0) return;
+          for (const int64_t position : {lower.second, upper.second}) {
+            plan.elements.ForEach(position, position + 1, [&](const auto& at) {
+              to[first + at[0]] += c.Read<T>(out_grad)[run] / 2;
+            });
+          }
+        });
   }
 };
 
 }  // namespace
 
 void RegisterMedian(OpRegistry& r) {
-  r.Add(OpDef<Median>("median",
-                      "The median over some axes, or all. Of two middle "
-                      "values, mode takes the mean or the lower.")
-            .Kernels(kNumbers));
-  r.Add(OpDef<Median>("nanmedian", "The median of the values that are not NaN.",
-                      {.skips_nan = true})
-            .Kernels(kNumbers));
+  AddWithGradient(
+      r,
+      OpDef<Median>("median",
+                    "The median over some axes, or all. Of two middle "
+                    "values, mode takes the mean or the lower.")
+          .Kernels(kNumbers),
+      MedianGrad());
+  AddWithGradient(
+      r,
+      OpDef<Median>("nanmedian", "The median of the values that are not NaN.",
+                    {.skips_nan = true})
+          .Kernels(kNumbers),
+      MedianGrad(Median{.skips_nan = true}));
 
   for (const char* name : {"median", "nanmedian"})
     r.Add(PirForm{.name = name, .results = {"Out", "MedianIndex"}});

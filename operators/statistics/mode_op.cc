@@ -60,7 +60,8 @@ void RegisterMode(OpRegistry& r) {
   r.Add(OpDef<Mode>("mode",
                     "The smallest of the most frequent values along an axis, "
                     "and its last index.")
-            .Kernels(kNumbers));
+            .Kernels(kNumbers)
+            .Gradient(ByGradOperator));
 
   r.Add(PirForm{.name = "mode", .results = {"Out", "Indices"}});
 }

@@ -64,6 +64,7 @@ class TrainOptions:
     learning_rate: float
     momentum: float
     weight_decay: float
+    clip_norm: float
     parameters: list[str]
     train_mode: bool
     seed: int

@@ -23,13 +23,16 @@ class Trainer:
     Args:
         model: As for `Predictor`.
         params: As for `Predictor`.
-        loss: "cross_entropy", "soft_cross_entropy", "binary_cross_entropy", "mse" or "l1".
+        loss: "cross_entropy", "soft_cross_entropy", "binary_cross_entropy", "mse", "l1" or "ctc".
+            The last takes an output of [batch, steps, classes] whose class 0 is the blank, and
+            labels of [batch, longest] that are padded with -1 or 0.
         output: The variable that the loss compares with the labels; by default the first output.
         wrt: Shell patterns for the weights to train; by default all that are not frozen.
         optimizer: "sgd", "momentum", "adam" or "adamw".
         learning_rate: Its first value.
         momentum: For the optimiser of that name.
         weight_decay: AdamW's own decay, and otherwise the factor of an L2 penalty.
+        clip_norm: If positive, the gradients are scaled together to at most this L2 norm.
         train_mode: Turns on dropout, and the batch's statistics in each batch norm that is trained.
         **options: See `Options`.
 
@@ -51,6 +54,7 @@ class Trainer:
         learning_rate: float = 1e-3,
         momentum: float = 0.9,
         weight_decay: float = 0.0,
+        clip_norm: float = 0.0,
         train_mode: bool = False,
         **options: Unpack[Options],
     ) -> None:
@@ -62,6 +66,7 @@ class Trainer:
         training.learning_rate = _arguments.real("learning_rate", learning_rate)
         training.momentum = _arguments.real("momentum", momentum)
         training.weight_decay = _arguments.real("weight_decay", weight_decay)
+        training.clip_norm = _arguments.real("clip_norm", clip_norm)
         training.train_mode = _arguments.flag("train_mode", train_mode)
         training.seed = _arguments.integer("seed", options.get("seed") or 0)
         core_options = _options.to_core(_options.check(options))

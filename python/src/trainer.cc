@@ -48,6 +48,7 @@ void BindTrainer(nb::module_& module) {
       .def_rw("learning_rate", &TrainOptions::learning_rate)
       .def_rw("momentum", &TrainOptions::momentum)
       .def_rw("weight_decay", &TrainOptions::weight_decay)
+      .def_rw("clip_norm", &TrainOptions::clip_norm)
       .def_rw("parameters", &TrainOptions::parameters)
       .def_rw("train_mode", &TrainOptions::train_mode)
       .def_rw("seed", &TrainOptions::seed);

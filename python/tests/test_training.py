@@ -32,6 +32,20 @@ def test_a_step_of_sgd_follows_the_gradient():
     assert_allclose(trainer.export().parameters()["w"], expected, atol=1e-5)
 
 
+def test_a_clipped_step_has_the_length_of_its_limit():
+    trainer = Trainer(programs.linear(), loss="mse", optimizer="sgd", learning_rate=1, clip_norm=0.01)
+    trainer.step(X, np.zeros((16, 2)))
+    moved = trainer.export().parameters()["w"] - WEIGHT
+    assert np.linalg.norm(moved) == pytest.approx(0.01, rel=1e-3)
+
+
+def test_a_recogniser_learns_a_line(shared):
+    trainer = Trainer(shared / "models" / "ppocr_v2.0_rec_en", loss="ctc", clip_norm=5, threads=1)
+    line = np.random.default_rng(0).uniform(-1, 1, (1, 3, 32, 32))
+    losses = [trainer.step(line, [[5, 5, 9, -1]]) for _ in range(40)]
+    assert losses[-1] < losses[0] / 10
+
+
 def test_a_classifier_learns_and_is_saved(tmp_path):
     labels = (X[:, 0] > 0).astype(int).tolist()
     trainer = Trainer(programs.linear(), learning_rate=0.1, threads=1)

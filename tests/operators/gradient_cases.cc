@@ -29,10 +29,22 @@ bool IsFloat32(const OpCase& test) {
   return true;
 }
 
-// No oracle gives these masks, so the cases have no answers.
-std::vector<OpCase> DropoutCases() {
+// Only their gradients are checked, so these cases have no answers.
+std::vector<OpCase> UnansweredCases() {
   std::mt19937 random(3);
-  std::vector<OpCase> cases;
+  std::vector<OpCase> cases = {
+      {.type = "ctc_loss",
+       .inputs = {{"Logits", {RandomFloats({3, 5, 4}, random)}},
+                  {"Label", {Longs({3, 3}, {3, 3, 1, 2, -1, -1, 0, 0, 0})}}},
+       .outputs = {{"Loss", {Floats({1}, {0})}}},
+       .name = "ctc_loss_with_a_repeat_and_an_empty_label"},
+      {.type = "einsum",
+       .inputs = {{"Operands",
+                   {RandomFloats({3, 3, 1}, random),
+                    RandomFloats({2, 3}, random)}}},
+       .attrs = {{"equation", "iij,ji->ji"}},
+       .outputs = {{"Out", {Floats({1}, {0})}}},
+       .name = "einsum_of_a_diagonal_that_broadcasts"}};
   for (const char* kind : {"upscale_in_train", "downgrade_in_infer"})
     cases.push_back(
         {.type = "dropout",
@@ -47,7 +59,7 @@ std::vector<OpCase> DropoutCases() {
 }  // namespace
 
 std::vector<OpCase> GradientCases() {
-  std::vector<OpCase> cases = DropoutCases();
+  std::vector<OpCase> cases = UnansweredCases();
   for (const NamedCase& named : NamedCases()) {
     const OpCase& test = named.variants[0];
     const GradientRule rule =

@@ -141,10 +141,12 @@ INSTANTIATE_TEST_SUITE_P(Table, Rule, testing::Range<size_t>(0, Cases().size()),
                          });
 
 TEST(Rules, EachHasACase) {
-  // These work on whole variables, and are in tests/training/backward_test.cc.
+  // These work on whole variables or are made by a Trainer, and are tested in
+  // tests/training.
   std::set<std::string> covered = {
-      "read_from_array",   "select_input",           "select_output",
-      "slice_array_dense", "tensor_array_to_tensor", "write_to_array"};
+      "@channel_chain", "read_from_array",   "select_input",
+      "select_output",  "slice_array_dense", "tensor_array_to_tensor",
+      "write_to_array"};
   for (const OpCase& test : Cases())
     covered.insert(
         OpRegistry::Global().Resolve({test.type, {}, {}, test.attrs}).type);

@@ -91,8 +91,8 @@ TEST(Backward, NeverGivesASilentZero) {
     EXPECT_TRUE(edited == program);
   };
   refuses(MainBlock({Op("exp", "X=x", "Out=e"),
-                     Op("argsort", "X=e", "Out=y Indices=i")}),
-          {"operator 1 (argsort) has no gradient rule"});
+                     Op("inverse", "Input=e", "Output=y")}),
+          {"operator 1 (inverse) has no gradient rule"});
   refuses(MainBlock({Op("scale", "X=a ScaleTensor=x", "Out=y")}),
           {"scale", "no gradient for its input"});
   refuses(MainBlock({Op("softmax_with_cross_entropy", "Logits=x Label=l",

@@ -106,6 +106,32 @@ TEST(Trainer, HasEachLossAndOptimizer) {
               -std::log(predictor.Output(0).data<float>()[2]), 1e-5);
 }
 
+TEST(Trainer, ClipsAllGradientsByOneFactorBeforeThePenalty) {
+  // y = w[x] b, where x names one row twice and the gradient of w is sparse.
+  const Model model = WithPorts(
+      MainBlock({Op("lookup_table_v2", "W=w Ids=x", "Out=rows",
+                    {{"is_sparse", true}}),
+                 Op("elementwise_mul", "X=rows Y=b", "Out=y")}),
+      "x", "y", {{"w", Floats({2, 1}, {3, 1})}, {"b", Floats({1}, {4})}});
+  // The gradients of w[0] and b are 4 and 3, and their norm is 5.
+  for (const auto& [limit, factor] :
+       {std::pair(0.0, 1.0F), {6, 1}, {1, 0.2F}}) {
+    Trainer trainer(model, {.loss = "l1",
+                            .optimizer = "sgd",
+                            .learning_rate = 1,
+                            .weight_decay = 0.5,
+                            .clip_norm = limit});
+    trainer.Step({Longs({2}, {0, 0}), Floats({2}, {0, 0})});
+    EXPECT_TRUE(SameWeights(
+        trainer.Export(),
+        {.parameters = {{"w", Floats({2, 1}, {1.5F - 4 * factor, 0.5F})},
+                        {"b", Floats({1}, {2 - 3 * factor})}}},
+        1e-6))
+        << limit;
+  }
+  EXPECT_TRUE(Throws([] { Train({.clip_norm = -1}, {}); }, {"cannot be -1"}));
+}
+
 TEST(AdamW, ScalesItsStepByTheRatioWithOrWithoutDecay) {
   for (const bool decays : {false, true}) {
     Scope scope;

@@ -1,9 +1,10 @@
 // Trains on request, for tools/bench/training.py and
-// tools/oracle/check_training.py. Usage: train_worker FOLDER THREADS [saved]
+// tools/oracle/check_training.py. Usage: train_worker FOLDER THREADS
+// [saved|ctc]
 //
 // Each line of standard input is a count of steps, and each answer has their
 // losses and times_ms. With `saved`, it runs Paddle's own training program from
-// the folder.
+// the folder, and with `ctc` it fine-tunes a recogniser.
 
 #include <chrono>
 #include <exception>
@@ -19,11 +20,12 @@ namespace paddle_ops {
 namespace {
 
 Trainer MakeTrainer(const std::filesystem::path& folder, int threads,
-                    bool saved) {
+                    const std::string& mode) {
   Model model = LoadModel(folder / "inference.pdmodel");
   TrainOptions training{
       .optimizer = "momentum", .learning_rate = 0.01, .train_mode = true};
-  if (saved) {
+  if (mode == "ctc") training = {.loss = "ctc", .learning_rate = 1e-5};
+  if (mode == "saved") {
     model.program = LoadProgram(folder / "main.pdmodel").program;
     training = {.loss = "loss",
                 .startup = LoadProgram(folder / "startup.pdmodel").program};
@@ -52,9 +54,11 @@ void Serve(const std::filesystem::path& folder, Trainer trainer) {
 }  // namespace paddle_ops
 
 int main(int argc, char** argv) try {
-  paddle_ops::Require(argc >= 3, "usage: train_worker FOLDER THREADS [saved]");
-  paddle_ops::Serve(
-      argv[1], paddle_ops::MakeTrainer(argv[1], std::stoi(argv[2]), argc > 3));
+  paddle_ops::Require(argc >= 3,
+                      "usage: train_worker FOLDER THREADS [saved|ctc]");
+  paddle_ops::Serve(argv[1],
+                    paddle_ops::MakeTrainer(argv[1], std::stoi(argv[2]),
+                                            argc > 3 ? argv[3] : ""));
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -31,7 +31,8 @@ def time_turn(worker: "subprocess.Popen[str]", steps: int) -> float | None:
 
 
 def row(name: str, threads: int, folder: Path, pythons: list[str], turns: int) -> str:
-    commands = [([str(BUILD / "bin" / "train_worker"), str(folder), str(threads)], "0")]
+    mode = ["ctc"] if name in training_nets.RECOGNISERS else []
+    commands = [([str(BUILD / "bin" / "train_worker"), str(folder), str(threads), *mode], "0")]
     for python in pythons:
         commands += [([python, training_nets.__file__, name, str(threads)], dnn) for dnn in "01"]
     workers = [
@@ -65,9 +66,8 @@ def row(name: str, threads: int, folder: Path, pythons: list[str], turns: int) -
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "names", nargs="*", default=["small_cnn", "mobilenet_v1", "mobilenet_v3_small"]
-    )
+    classifiers = ["small_cnn", "mobilenet_v1", "mobilenet_v3_small"]
+    parser.add_argument("names", nargs="*", default=[*classifiers, *training_nets.RECOGNISERS])
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--turns", type=int, default=3)
     parser.add_argument("--newest", required=True, help="a Python that has Paddle 3")
@@ -76,7 +76,7 @@ def main() -> None:
     print(f"| Network | Threads | {OURS} | {peers} | Ratio to the best peer |\n{'|---' * 8}|")
     for name in options.names:
         with tempfile.TemporaryDirectory() as folder:
-            training_nets.Training(name).save(Path(folder))
+            training_nets.training_of(name).save(Path(folder))
             for threads in options.threads:
                 pythons = [sys.executable, options.newest]
                 print(row(name, threads, Path(folder), pythons, options.turns), flush=True)

@@ -1,12 +1,13 @@
 """Calls of Paddle's Python API whose gradients are recorded. Each float input gets one."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import paddle as p
 import paddle.nn.functional as F
 from api_cases import assign
-from case import Data, f, i64, of, scores
+from case import Data, f, i32, i64, of, scores
 
 CALLS: dict[str, tuple[Callable[..., Any], list[Data]]] = {}
 
@@ -49,6 +50,27 @@ def array(x: Any, y: Any) -> Any:
     p.tensor.array_write(p.sin(x), zero + 1, items)
     items.stop_gradient = False
     return p.tensor.array_read(items, zero) * p.tensor.array_read(items, zero + 1)
+
+
+def recurrent(mode: str, x: Any, lengths: Any, *rest: Any) -> Any:
+    """Two layers in both directions. The first states come before the weights."""
+    block = p.static.default_main_program().global_block()
+    count = 2 if mode == "LSTM" else 1
+    results = [block.create_var(dtype="float32") for _ in range(1 + count)]
+    unread = {slot: block.create_var(dtype="uint8") for slot in ("Reserve", "DropoutState")}
+    inputs = {"Input": x, "PreState": rest[:count], "WeightList": rest[count:]}
+    block.append_op(
+        type="rnn",
+        inputs={slot: p.utils.flatten(given) for slot, given in inputs.items()}
+        | {"SequenceLength": lengths},
+        outputs={"Out": results[0], "State": results[1:]} | unread,
+        attrs={"mode": mode, "hidden_size": 2, "num_layers": 2, "is_bidirec": True},
+    )
+    return results
+
+
+def ctc(*inputs: Any, **options: Any) -> Any:
+    return F.ctc_loss(*inputs, reduction="none", **options)
 
 
 # fmt: off
@@ -128,3 +150,19 @@ call("repeat_interleave", lambda x: p.repeat_interleave(x, 2, 1), X)
 call("branch", branch, X, CHANCES)
 call("loop", loop, f(2, 2), f(2, 2))
 call("array", array, X, CHANCES)
+for mode, gates in {"LSTM": 8, "GRU": 6, "RNN_TANH": 2, "RNN_RELU": 2}.items():
+    call(mode, partial(recurrent, mode), f(3, 2, 3), i32(2, 3),
+         *(f(4, 2, 2) for _ in range(2 if mode == "LSTM" else 1)),
+         *(f(gates, width) for width in (3, 2, 3, 2, 4, 2, 4, 2)), *(f(gates) for _ in range(8)))
+LINES = f(4, 3, 3, low=-2, high=2), i32([1, 1], [2, 1], [1, 1]), i64(4, 3, 2), i64(2, 1, 2)
+call("ctc_loss", ctc, *LINES)
+call("ctc_by_times", partial(ctc, blank=2, norm_by_times=True), LINES[0], i32([1, 0], [0, 0], [1, 1]),
+     i64(4, 3, 4), LINES[3])
+call("einsum", partial(p.einsum, "bij,kj->kbi"), f(2, 2, 3), f(4, 3))
+call("einsum_sum", partial(p.einsum, "ijk->ki"), f(2, 2, 3))
+call("sort", lambda x: p.sort(x, 2, True).cumsum(2), IMAGE)
+call("topk", lambda x: p.topk(x, p.full([1], 2, "int32"), 2)[0], IMAGE)
+call("kthvalue", lambda x: p.kthvalue(x, 2, 2)[0], IMAGE)
+call("mode", lambda x: p.mode(x, 1)[0], of([[1, 2, 2], [3, 1, 3]]))
+call("cum_extremes", lambda x: p.cummax(x, 2)[0] * p.cummin(x, 3)[0], IMAGE)
+call("nanmedian", lambda x: p.nanmedian(x, 1), of([[1, 4, float("nan")], [3, 1, 2]]))

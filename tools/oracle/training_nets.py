@@ -1,12 +1,15 @@
 """Networks that Paddle trains. As a script, it is Paddle's counterpart of train_worker."""
 
 import json
+import shutil
 import sys
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+import downloaded_nets
 import numpy as np
 import paddle
 from paddle import nn
@@ -73,6 +76,9 @@ class Training:
         main.global_block()._rename_var(self.loss.name, "loss")
         (folder / "main.pdmodel").write_bytes(main.desc.serialize_to_string())
         (folder / "startup.pdmodel").write_bytes(self.startup.desc.serialize_to_string())
+        self.save_batches(folder)
+
+    def save_batches(self, folder: Path) -> None:
         for index, batch in enumerate(self.batches):
             for key, array in batch.items():
                 np.save(folder / f"{key}{index}.npy", array)
@@ -88,8 +94,54 @@ class Training:
         return reply
 
 
+# Each has its batch's shape.
+RECOGNISERS = {"ppocr_v2.0_rec_en": (32, 3, 32, 320), "ppocr_v4_rec": (16, 3, 48, 320)}
+
+
+def text_lines(random: Any, shape: tuple[int, ...]) -> dict[str, Any]:
+    """Noise, with labels of up to 15 characters."""
+    labels = random.integers(1, 90, (shape[0], 15))
+    labels[np.arange(15) >= random.integers(5, 16, (shape[0], 1))] = 0
+    return {"x": random.uniform(-1, 1, shape).astype(np.float32), "label": labels}
+
+
+class FineTuning(Training):
+    """A downloaded recogniser, with the CTC loss and Adam on all its parameters."""
+
+    def __init__(self, name: str, train_mode: bool = False) -> None:
+        paddle.enable_static()
+        self.model = downloaded_nets.recogniser(name)
+        net = downloaded_nets.load(self.model, train_mode)
+        self.main, self.startup = net.program, paddle.static.Program()
+        with paddle.static.program_guard(self.main, self.startup), downloaded_nets.own_names():
+            label = paddle.static.data("label", (-1, -1), "int64")
+            self.loss = downloaded_nets.ctc_loss(net.logits, label)
+            for weight in net.trained:
+                # The optimiser asks for these, which only a Parameter has.
+                weight.trainable, weight.regularizer = True, None
+                weight.optimize_attr = {"learning_rate": 1.0}
+            paddle.optimizer.Adam(1e-5).minimize(self.loss, parameters=net.trained)
+        self.executor = paddle.static.Executor(paddle.CPUPlace())
+        self.executor.run(self.startup)
+        random = np.random.default_rng(0)
+        self.batches = [text_lines(random, RECOGNISERS[name]) for _ in range(BATCHES)]
+        self.steps = 0
+
+    def save(self, folder: Path) -> None:
+        for file in (self.model.program, self.model.parameters):
+            shutil.copy(str(file), folder)
+        self.save_batches(folder)
+
+
+def training_of(name: str) -> Training:
+    return FineTuning(name) if name in RECOGNISERS else Training(name)
+
+
 if __name__ == "__main__":
     paddle.base.core.set_num_threads(int(sys.argv[2]))
-    training = Training(sys.argv[1])
-    for request in sys.stdin:
-        print(json.dumps(training.run(int(request))), flush=True)
+    # Paddle 3 appends a backward pass to a protobuf program only in its older mode.
+    is_old = sys.argv[1] in RECOGNISERS and paddle.__version__.startswith("3")
+    with paddle.pir_utils.OldIrGuard() if is_old else nullcontext():
+        training = training_of(sys.argv[1])
+        for request in sys.stdin:
+            print(json.dumps(training.run(int(request))), flush=True)

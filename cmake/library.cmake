@@ -86,9 +86,10 @@ set_target_properties(paddle_ops_operators PROPERTIES UNITY_BUILD ${PADDLE_OPS_U
                       UNITY_BUILD_MODE GROUP)
 
 if(NOT MSVC AND NOT PADDLE_OPS_SANITIZE)
-  # These describe operators and set up training; the optimisers' loops are compute kernels.
-  paddle_ops_glob(sources operators/optimizer)
-  foreach(name api/tape api/trainer op/gradient_rules op/onednn_extras op/op_def op/plugin op/registry)
+  # These set things up, word errors or serve training, whose long loops are compute kernels.
+  paddle_ops_glob(sources operators/gradient operators/loss operators/optimizer)
+  foreach(name api/c_api_options api/tape api/trainer op/gradient_rules op/onednn_extras op/op_def
+          op/plugin op/registry runtime/located_error training/channel_chains)
     list(APPEND sources framework/${name}.cc)
   endforeach()
   set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>

@@ -84,6 +84,8 @@ struct CtcLayout {
   bool batch_first = false;
   Input logits;
   Input logits_length;
+  // It divides only the gradient by the steps.
+  bool norm_by_times = false;
 
   int64_t batch(const TensorMeta& scores) const {
     return scores.dim(batch_first ? 0 : 1);
@@ -110,6 +112,7 @@ struct CtcLoss : CtcLayout {
     if (!batch_first) {
       s.In("LogitsLength", logits_length);
       s.In("LabelLength", label_length);
+      s.Attr("norm_by_times", norm_by_times);
     }
     s.Out("Loss", loss);
     s.Out("WarpCTCGrad", slopes).Optional();
@@ -220,7 +223,6 @@ struct CtcLossGrad : CtcLayout {
   Input slopes;
   Input loss_grad;
   Output logits_grad;
-  bool norm_by_times = false;
 
   void Describe(Schema& s) {
     s.In("WarpCTCGrad", slopes);

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "paddle_ops/framework/op.h"
+#include "paddle_ops/operators/compute/conv/conv2d_grad.h"
 #include "paddle_ops/operators/compute/elementwise/binary.h"
 #include "paddle_ops/operators/compute/elementwise/scalar_formulas.h"
 #include "paddle_ops/operators/gradient/grad_of.h"
@@ -342,6 +343,24 @@ struct BinaryGrad {
                   static_cast<T>(from[at[0]] * derivative(x[at[1]], y[at[2]]));
             });
   }
+  // If operand `i` is a gate for each channel of each NHWC image, it sums the
+  // gate's gradient without storing the products, and returns true.
+  bool SumForGate(KernelContext& c, const Plan& plan, int i) const {
+    const Shape& whole = plan.whole;
+    if (formula != BinaryKind::kMultiply || whole.rank() != 4 ||
+        whole[3] == 1 || c[out_grad].dtype() != DType::kFloat32 ||
+        plan.parts[1 - i] != whole ||
+        plan.parts[i] != Shape{whole[0], 1, 1, whole[3]})
+      return false;
+    const int64_t pixels = whole[1] * whole[2];
+    c.pool().ParallelFor(whole[0], [&](int64_t image, int /*worker*/) {
+      const int64_t at = image * pixels * whole[3];
+      compute::SumProducts(pixels, whole[3], c.Read<float>(out_grad) + at,
+                           c.Read<float>(operands[1 - i]) + at,
+                           c.Write<float>(grads[i]) + image * whole[3]);
+    });
+    return true;
+  }
   template <class T>
   void Run(KernelContext& c, const Plan& plan) const {
     // The first may overwrite Out@GRAD.
@@ -354,7 +373,7 @@ struct BinaryGrad {
           std::transform(to, to + c[grads[i]].numel(), to, std::negate<>());
       } else if (plan.parts[i] == plan.whole) {
         Spread(c, plan, i, to);
-      } else {
+      } else if (!SumForGate(c, plan, i)) {
         AlignedArray<T> spread(plan.whole.NumElements());
         Spread(c, plan, i, spread.data());
         SumTo(c, spread.data(), plan.whole, plan.parts[i], to);

@@ -3,7 +3,9 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "paddle_ops/framework/op.h"
 #include "paddle_ops/operators/compute/strided_loop.h"
@@ -36,7 +38,6 @@ struct Median {
     s.Choice("mode", takes_lower, {"avg", "min"});
   }
   Plan Infer(InferContext& c) const {
-    Require(!index || takes_lower, "only the mode min gives an index");
     Shape kept = c[x].shape();
     Shape reduced = kept;
     Shape shape;
@@ -127,22 +128,32 @@ struct MedianGrad : GradOf<Median> {
   }
 };
 
+// The mode avg gives no index, though Paddle's saved gradient names one.
+std::vector<OpDesc> WithoutIndex(const OpDesc& median) {
+  OpDesc plain = median;
+  if (median.Attr<std::string>("mode", "avg") != "avg" ||
+      plain.outputs.erase("MedianIndex") + plain.outputs.erase("medians") == 0)
+    return {};
+  return {plain};
+}
+
 }  // namespace
 
 void RegisterMedian(OpRegistry& r) {
-  AddWithGradient(
-      r,
-      OpDef<Median>("median",
-                    "The median over some axes, or all. Of two middle "
-                    "values, mode takes the mean or the lower.")
-          .Kernels(kNumbers),
-      MedianGrad());
-  AddWithGradient(
-      r,
-      OpDef<Median>("nanmedian", "The median of the values that are not NaN.",
-                    {.skips_nan = true})
-          .Kernels(kNumbers),
-      MedianGrad(Median{.skips_nan = true}));
+  const auto add = [&](const char* type, const char* summary,
+                       const Median& op) {
+    r.Add(OpDef<Median>(type, summary, op)
+              .Kernels(kNumbers)
+              .Expands(WithoutIndex)
+              .Gradient(ByGradOperator));
+    r.Add(GradDef(type, MedianGrad(op)).Kernels(kFloats));
+  };
+  add("median",
+      "The median over some axes, or all. Of two middle values, mode takes the "
+      "mean or the lower; only the lower has an index.",
+      {});
+  add("nanmedian", "The median of the values that are not NaN.",
+      {.skips_nan = true});
 
   for (const char* name : {"median", "nanmedian"})
     r.Add(PirForm{.name = name, .results = {"Out", "MedianIndex"}});

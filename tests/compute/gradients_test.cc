@@ -38,11 +38,12 @@ TEST_P(EveryTarget, ConvolutionGradients) {
     for (ConvAxis* axis : {&shape.height, &shape.width}) {
       *axis = {0,
                0,
-               seed % 5 == 0 ? 1 : Between(1, 4),
+               seed % 5 == 0 ? 1 : Between(1, seed % 3 == 0 ? 9 : 4),
                seed % 2 == 0 ? 1 : Between(1, 3),
                Between(1, 2),
                seed % 4 == 0 ? 0 : Between(0, 3)};
-      axis->in = axis->span() + Between(0, seed % 10 == 1 ? 24 : 6);
+      axis->in =
+          axis->span() + Between(0, seed % 10 == 1 || seed % 12 == 6 ? 30 : 6);
       axis->out = (axis->in + axis->pad + (seed % 8 == 0 ? 0 : Between(0, 3)) -
                    axis->span()) /
                       axis->stride +

@@ -8,15 +8,29 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import downloaded_nets
 import numpy as np
 import paddle
 from case import Data
 from compare import compare
 from paddle import nn
-from runtimes import RUNNER, SHARED, Model, runner
-from training_nets import Training, small_cnn
+from runtimes import RUNNER, SHARED, Model, run_ours, runner
+from training_nets import RECOGNISERS, FineTuning, Training, small_cnn
+from weights import seeded
+from whole_models import in_folder, shared_inputs
 
 RANDOM = np.random.default_rng(0)
+# The programs get seeded weights.
+WHOLE_MODELS = [
+    *RECOGNISERS,
+    "ppocr_v4_rec.pdmodel",
+    "ppocr_v5_mobile_rec.json",
+    "ppocr_v2.0_cls",
+    "gesture_mobilenetv2",
+    "pir_cat_dog",
+    "resnet_cifar_2018",
+    "rumor_lstm",
+]
 
 
 def cnn(x: Any) -> Any:
@@ -61,6 +75,66 @@ def gradient_error(build: Callable[[Any], Any], shape: tuple[int, ...], work: Pa
     names = ",".join(v.name for v in wrt)
     runner("grad", work / "m", f"x={work}/x.npy", f"--wrt={names}", f"--output_dir={work}")
     return max(error(np.load(work / f"{i}.npy"), value) for i, value in enumerate(want))
+
+
+def whole_model_error(model: Model, data: Data, dtype: str, work: Path) -> float:
+    """The worst of all parameters' gradients, each as a share of its own largest element."""
+    if model.program.suffix == ".json":
+        runner("convert", *model.arguments(), work / "old.pdmodel", "--force")
+        model = Model(work / "old.pdmodel", work / "old.pdiparams")
+    with paddle.static.scope_guard(paddle.static.Scope()):
+        if dtype == "float64":
+            model = downloaded_nets.widened(model, work)
+        if data.array.dtype.kind == "f":
+            data = Data(data.array.astype(dtype))
+        net = downloaded_nets.load(model)
+        # Ours is the program as it was saved, with only the loss added.
+        saved = paddle.static.deserialize_program(model.program.read_bytes())
+        for program in (saved, net.program):
+            with paddle.static.program_guard(program), downloaded_nets.own_names():
+                loss = paddle.sin(program.global_block().var(net.logits.name)).sum()
+        feed = paddle.base.core.LoDTensor()
+        feed.set(data.array, paddle.CPUPlace())
+        feed.set_lod(data.lod)
+        gradients = paddle.static.gradients(loss, net.trained)
+        executor = paddle.static.Executor(paddle.CPUPlace())
+        want = executor.run(net.program, {net.feed.name: feed}, gradients)
+    (work / "sines.pdmodel").write_bytes(saved.desc.serialize_to_string())
+    flags = [f"--loss={loss.name}", "--wrt=" + ",".join(weight.name for weight in net.trained)]
+    ours = Model(work / "sines.pdmodel", model.parameters)
+    got = run_ours(ours, {net.feed.name: data}, *flags, command="grad")
+    return max(
+        float(np.max(np.abs(mine - theirs)) / np.max(np.abs(theirs), initial=1e-30))
+        for mine, theirs in zip(got, want, strict=True)
+    )
+
+
+def whole_model_errors(work: Path) -> dict[str, float]:
+    errors = {}
+    samples = {name: inputs[-1] for name, inputs in shared_inputs().items()}
+    for name in WHOLE_MODELS:
+        inputs = samples.get(name, samples["ppocr_v4_rec.pdmodel"])
+        if name in RECOGNISERS:
+            model = downloaded_nets.recogniser(name)
+        elif name.endswith((".json", ".pdmodel")):
+            model = seeded(SHARED / "programs" / name, inputs, work)
+        else:
+            model = in_folder(SHARED / "models" / name)
+        (data,) = inputs.values()
+        for dtype in ["float64", "float32"] if name in RECOGNISERS else ["float64"]:
+            row = f"All gradients of `{name}` in {dtype}"
+            errors[row] = whole_model_error(model, data, dtype, work)
+    return errors
+
+
+def fine_tuning_error(name: str, work: Path) -> float:
+    """The Trainer fuses operators and has its own form of the CTC loss."""
+    with paddle.static.scope_guard(paddle.static.Scope()):
+        training = FineTuning(name, lines=2)
+        training.save(work)
+        want = np.array(training.run(10)["losses"])
+    command = [str(RUNNER.with_name("train_worker")), str(work), "2", "ctc"]
+    return error(json.loads(subprocess.check_output(command, input=b"10"))["losses"], want)
 
 
 def loss_error(net: str, dtype: str, work: Path) -> float:
@@ -120,7 +194,12 @@ def main() -> None:
         nets = {"a CNN": (cnn, (4, 3, 32, 32)), "an encoder": (encoder, (2, 7, 32))}
         for name, (build, shape) in (nets | {"a loop": (loop, (3, 8))}).items():
             errors[f"All gradients of {name}"] = gradient_error(build, shape, work)
+        for name in RECOGNISERS:
+            errors[f"CTC losses of 10 steps of `{name}`"] = fine_tuning_error(name, work)
         bounds = dict.fromkeys(errors, 1e-3)
+        for name, value in whole_model_errors(work).items():
+            errors[name] = value
+            bounds[name] = 1e-5 if name.endswith("float64") else 1e-2
         for net, dtype in (
             ("smooth_cnn", "float32"),
             ("small_cnn", "float32"),

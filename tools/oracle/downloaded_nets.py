@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import paddle
 from runtimes import ROOT, SHARED, Model
 
@@ -28,20 +29,21 @@ class Loaded:
     trained: list[Any]
 
 
-def allow_gradients(op: Any, train_mode: bool) -> None:
-    """Paddle's batch norm and recurrent layers keep nothing for a gradient in test mode."""
-    if op.type in ("batch_norm", "rnn") or (op.type == "dropout" and train_mode):
+def allow_gradients(op: Any) -> None:
+    """It keeps the results. In test mode, some operators would keep nothing for a gradient."""
+    # The gradients need the attributes that older releases did not save.
+    op.desc.check_attrs()
+    if op.type != "dropout" and op.has_attr("is_test"):
         op._set_attr("is_test", False)
     if op.type == "batch_norm":
-        op._set_attr("use_global_stats", not train_mode)
-    if op.has_attr("is_test") and op.type in ("lstm", "sequence_pool", "pool2d", "softmax"):
-        op._set_attr("is_test", False)
+        op._set_attr("use_global_stats", True)
+    if op.has_attr("is_sparse"):
+        op._set_attr("is_sparse", False)
 
 
-def load(model: Model, train_mode: bool = False) -> Loaded:
+def load_program(model: Model) -> Any:
     """Its weights go to the global scope. The program is in the protobuf format."""
     program = paddle.static.deserialize_program(model.program.read_bytes())
-    block = program.global_block()
     assert model.parameters
     is_folder = model.parameters.is_dir()
     paddle.static.load_vars(
@@ -51,11 +53,17 @@ def load(model: Model, train_mode: bool = False) -> Loaded:
         predicate=paddle.static.io.is_persistable,
         filename=None if is_folder else model.parameters.name,
     )
+    return program
+
+
+def load(model: Model) -> Loaded:
+    program = load_program(model)
+    block = program.global_block()
     feed = next(op.output("Out")[0] for op in block.ops if op.type == "feed")
     logits = next(op.input("X")[0] for op in block.ops if op.type == "fetch")
     writers = {name: op for op in block.ops for name in op.output_arg_names}
     last = writers[logits]
-    last = writers[last.input("X")[0]] if last.type == "scale" else last
+    last = writers[last.input("X")[0]] if last.type in ("scale", "assign") else last
     logits = last.input("X")[0] if last.type == "softmax" else logits
     for index in reversed(range(len(block.ops))):
         if block.ops[index].type in ("feed", "fetch"):
@@ -68,10 +76,32 @@ def load(model: Model, train_mode: bool = False) -> Loaded:
         if block.var(name).persistable and slot not in ("Mean", "Variance")
     }
     for op in block.ops:
-        allow_gradients(op, train_mode)
+        allow_gradients(op)
     for variable in block.vars.values():
         variable.stop_gradient = variable.name == feed
     return Loaded(program, block.var(feed), block.var(logits), list(trained.values()))
+
+
+def widened(model: Model, folder: Path) -> Model:
+    """A copy in float64."""
+    program = load_program(model)
+    block, place = program.global_block(), paddle.CPUPlace()
+    for variable in block.vars.values():
+        if variable.type.name == "LOD_TENSOR" and variable.dtype == paddle.float32:
+            variable.desc.set_dtype(paddle.float64)
+            if variable.persistable:
+                tensor = paddle.static.global_scope().find_var(variable.name).get_tensor()
+                tensor.set(np.array(tensor, np.float64), place)
+    for op in block.ops:
+        if op.has_attr("dtype") and op.attr("dtype") == int(paddle.float32):
+            op._set_attr("dtype", int(paddle.float64))
+    wide = Model(folder / "wide.pdmodel", folder / "wide.pdiparams")
+    wide.program.write_bytes(program.desc.serialize_to_string())
+    stored = paddle.static.io.is_persistable
+    paddle.static.save_vars(
+        paddle.static.Executor(place), str(folder), program, None, stored, "wide.pdiparams"
+    )
+    return wide
 
 
 def own_names() -> Any:

@@ -52,17 +52,16 @@ def array(x: Any, y: Any) -> Any:
     return p.tensor.array_read(items, zero) * p.tensor.array_read(items, zero + 1)
 
 
-def recurrent(mode: str, x: Any, lengths: Any, *rest: Any) -> Any:
-    """Two layers in both directions. The first states come before the weights."""
+def recurrent(mode: str, x: Any, *rest: Any) -> Any:
+    """Two layers in both directions. It takes the weights, the first states and perhaps lengths."""
     block = p.static.default_main_program().global_block()
     count = 2 if mode == "LSTM" else 1
     results = [block.create_var(dtype="float32") for _ in range(1 + count)]
     unread = {slot: block.create_var(dtype="uint8") for slot in ("Reserve", "DropoutState")}
-    inputs = {"Input": x, "PreState": rest[:count], "WeightList": rest[count:]}
+    weights, states, lengths = list(rest[:16]), list(rest[16 : 16 + count]), rest[16 + count :]
     block.append_op(
         type="rnn",
-        inputs={slot: p.utils.flatten(given) for slot, given in inputs.items()}
-        | {"SequenceLength": lengths},
+        inputs={"Input": x, "PreState": states, "WeightList": weights, "SequenceLength": [*lengths]},
         outputs={"Out": results[0], "State": results[1:]} | unread,
         attrs={"mode": mode, "hidden_size": 2, "num_layers": 2, "is_bidirec": True},
     )
@@ -151,9 +150,13 @@ call("branch", branch, X, CHANCES)
 call("loop", loop, f(2, 2), f(2, 2))
 call("array", array, X, CHANCES)
 for mode, gates in {"LSTM": 8, "GRU": 6, "RNN_TANH": 2, "RNN_RELU": 2}.items():
-    call(mode, partial(recurrent, mode), f(3, 2, 3), i32(2, 3),
-         *(f(4, 2, 2) for _ in range(2 if mode == "LSTM" else 1)),
-         *(f(gates, width) for width in (3, 2, 3, 2, 4, 2, 4, 2)), *(f(gates) for _ in range(8)))
+    given = [f(3, 2, 3), *(f(gates, width) for width in (3, 2, 3, 2, 4, 2, 4, 2)),
+             *(f(gates) for _ in range(8))]
+    first, cells = f(4, 2, 2), [f(4, 2, 2)] if mode == "LSTM" else []
+    call(mode, partial(recurrent, mode), *given, first, *cells)
+    # Going backwards, Paddle's gradient takes a short sequence's first hidden state for zeros.
+    call(f"{mode}_lengths", partial(recurrent, mode), *given,
+         of(first.array * [[[1], [1]], [[0], [1]], [[1], [1]], [[0], [1]]]), *cells, i32(2, 3))
 LINES = f(4, 3, 3, low=-2, high=2), i32([1, 1], [2, 1], [1, 1]), i64(4, 3, 2), i64(2, 1, 2)
 call("ctc_loss", ctc, *LINES)
 call("ctc_by_times", partial(ctc, blank=2, norm_by_times=True), LINES[0], i32([1, 0], [0, 0], [1, 1]),

@@ -36,7 +36,7 @@ def runner(*arguments: str | Path) -> str:
     return done.stdout
 
 
-def run_ours(model: Model, inputs: Inputs, *flags: str) -> list[Any]:
+def run_ours(model: Model, inputs: Inputs, *flags: str, command: str = "run") -> list[Any]:
     with tempfile.TemporaryDirectory() as folder:
         arguments, lods = [], []
         for index, (name, data) in enumerate(inputs.items()):
@@ -45,7 +45,7 @@ def run_ours(model: Model, inputs: Inputs, *flags: str) -> list[Any]:
             if data.lod:
                 lods.append(f"{name}:" + "/".join(",".join(map(str, x)) for x in data.lod))
         arguments += [f"--lod={';'.join(lods)}", f"--output_dir={folder}/out", *flags]
-        runner("run", *model.arguments(), *arguments)
+        runner(command, *model.arguments(), *arguments)
         files = Path(folder, "out").iterdir()
         return [np.load(file) for file in sorted(files, key=lambda file: int(file.stem))]
 

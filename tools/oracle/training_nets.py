@@ -108,10 +108,10 @@ def text_lines(random: Any, shape: tuple[int, ...]) -> dict[str, Any]:
 class FineTuning(Training):
     """A downloaded recogniser, with the CTC loss and Adam on all its parameters."""
 
-    def __init__(self, name: str, train_mode: bool = False) -> None:
+    def __init__(self, name: str, lines: int | None = None) -> None:
         paddle.enable_static()
         self.model = downloaded_nets.recogniser(name)
-        net = downloaded_nets.load(self.model, train_mode)
+        net = downloaded_nets.load(self.model)
         self.main, self.startup = net.program, paddle.static.Program()
         with paddle.static.program_guard(self.main, self.startup), downloaded_nets.own_names():
             label = paddle.static.data("label", (-1, -1), "int64")
@@ -124,7 +124,8 @@ class FineTuning(Training):
         self.executor = paddle.static.Executor(paddle.CPUPlace())
         self.executor.run(self.startup)
         random = np.random.default_rng(0)
-        self.batches = [text_lines(random, RECOGNISERS[name]) for _ in range(BATCHES)]
+        shape = (lines or RECOGNISERS[name][0], *RECOGNISERS[name][1:])
+        self.batches = [text_lines(random, shape) for _ in range(BATCHES)]
         self.steps = 0
 
     def save(self, folder: Path) -> None:

@@ -193,4 +193,20 @@ void Conv2dFilterGrad(const ConvShape& shape, const float* in,
                 outputs, filter_grad + i * shape.taps(), inputs * shape.taps());
 }
 
+void SumOuterProducts(int64_t rows, const float* left, int64_t left_width,
+                      const float* right, int64_t right_width, float* out,
+                      ThreadPool& pool) {
+  ConvShape shape{1, right_width, left_width, 1};
+  shape.width.in = shape.width.out = rows;
+  Conv2dFilterGrad(shape, right, left, out, pool);
+}
+
+void SumProducts(int64_t rows, int64_t width, const float* a, const float* b,
+                 float* out) {
+  ConvShape shape{1, width, width, width};
+  shape.width.in = shape.width.out = rows;
+  std::fill_n(out, width, 0.0F);
+  DepthwiseFilterGrad(shape, a, b, out);
+}
+
 }  // namespace paddle_ops::compute

@@ -1,3 +1,5 @@
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <cstdint>
 
@@ -17,9 +19,12 @@ HWY_BEFORE_NAMESPACE();
 namespace paddle_ops::compute::HWY_NAMESPACE {
 namespace {
 
-// Each of these pairs `count` neighbouring output pixels with input pixels that
-// are `step` floats apart.
+// Neighbouring vectors of channels, and the filter's rows, find a block of this
+// many pixels in the first cache.
+constexpr int64_t kBlockPixels = 24;
 
+// It pairs `count` neighbouring output pixels with input pixels that are `step`
+// floats apart.
 void SpreadRow(int64_t channels, int64_t count, int64_t step,
                const float* weights, const float* out_grad, float* in_grad) {
   for (int64_t i = 0; i < count; ++i, out_grad += channels, in_grad += step) {
@@ -32,25 +37,63 @@ void SpreadRow(int64_t channels, int64_t count, int64_t step,
   }
 }
 
-void CorrelateRow(int64_t channels, int64_t count, int64_t step,
-                  const float* in, const float* out_grad, float* sums) {
-  for (int64_t k = 0; k < channels; k += kLanes) {
-    const LeadingLanes lanes = LanesFor(channels - k);
-    Floats even = lanes.Load(sums + k);
-    Floats odd = Zeros();
-    const float* a = in + k;
-    const float* b = out_grad + k;
-    int64_t i = 0;
-    for (; i + 2 <= count; i += 2) {
-      even = hn::MulAdd(lanes.Load(a + i * step), lanes.Load(b + i * channels),
-                        even);
-      odd = hn::MulAdd(lanes.Load(a + (i + 1) * step),
-                       lanes.Load(b + (i + 1) * channels), odd);
+// Adds the products of some `pixels` of an output row to the sums of kTaps
+// neighbouring taps, the first of which reads `left` for pixel 0. The pointers
+// are at one vector of channels, in the rows' first pixels.
+template <int kTaps>
+HWY_NOINLINE void CorrelateTaps(const ConvAxis& x, int64_t channels,
+                                int64_t count, IndexRange pixels, int64_t left,
+                                const float* in, const float* out_grad,
+                                float* sums) {
+  const LeadingLanes lanes = LanesFor(count);
+  const auto width = static_cast<uint64_t>(x.in);
+  const int64_t stride = x.stride;
+  const int64_t dilation = x.dilation;
+  Floats own[kTaps];
+  PADDLE_OPS_UNROLL
+  for (auto& sum : own) sum = Zeros();
+  for (int64_t i = pixels.begin; i < pixels.end; ++i) {
+    const Floats grad = lanes.Load(out_grad + i * channels);
+    // The CPU does not foresee a walk across the channels' vectors.
+    hwy::Prefetch(out_grad + (i + kBlockPixels) * channels);
+    hwy::Prefetch(in + (i + kBlockPixels) * stride * channels);
+    PADDLE_OPS_UNROLL
+    for (int k = 0; k < kTaps; ++k) {
+      const int64_t column = left + i * stride + k * dilation;
+      if (HWY_LIKELY(static_cast<uint64_t>(column) < width))
+        own[k] = hn::MulAdd(lanes.Load(in + column * channels), grad, own[k]);
     }
-    if (i < count)
-      even = hn::MulAdd(lanes.Load(a + i * step), lanes.Load(b + i * channels),
-                        even);
-    lanes.Store(hn::Add(even, odd), sums + k);
+  }
+  PADDLE_OPS_UNROLL
+  for (int k = 0; k < kTaps; ++k)
+    lanes.Store(hn::Add(own[k], lanes.Load(sums + k * channels)),
+                sums + k * channels);
+}
+
+void CorrelateRow(const ConvShape& shape, int64_t out_row, const float* in,
+                  const float* out_grad, float* sums) {
+  const ConvAxis& y = shape.height;
+  const ConvAxis& x = shape.width;
+  const int64_t channels = shape.in_channels;
+  for (int64_t first = 0; first < x.out; first += kBlockPixels) {
+    const IndexRange pixels{first, HWY_MIN(first + kBlockPixels, x.out)};
+    for (int64_t k = 0; k < channels; k += kLanes) {
+      for (int64_t ky = 0; ky < y.kernel; ++ky) {
+        const int64_t row = out_row * y.stride - y.pad + ky * y.dilation;
+        if (row < 0 || row >= y.in) continue;
+        for (int64_t kx = 0, taps = 0; kx < x.kernel; kx += taps) {
+          taps = x.kernel - kx >= 5 ? 5 : x.kernel - kx >= 3 ? 3 : 1;
+          (taps == 5 ? CorrelateTaps<5>
+           : taps == 3
+               ? CorrelateTaps<3>
+               : CorrelateTaps<1>)(x, channels, channels - k, pixels,
+                                   kx * x.dilation - x.pad,
+                                   in + row * x.in * channels + k,
+                                   out_grad + out_row * x.out * channels + k,
+                                   sums + (ky * x.kernel + kx) * channels + k);
+        }
+      }
+    }
   }
 }
 
@@ -64,19 +107,17 @@ namespace paddle_ops::compute {
 HWY_EXPORT(SpreadRow);
 HWY_EXPORT(CorrelateRow);
 
-namespace {
-
-// Calls visit(count, tap, input, output), with offsets in floats, for the part
-// of each output row whose tap falls inside the input.
-template <class Visit>
-void ForEachTapRow(const ConvShape& shape, const Visit& visit) {
+void DepthwiseInputGrad(const ConvShape& shape, const float* filter,
+                        const float* out_grad, float* in_grad) {
   StopPoller poller;
   const FlushDenormals flush;
   const ConvAxis& y = shape.height;
   const ConvAxis& x = shape.width;
   const int64_t channels = shape.in_channels;
+  std::fill_n(in_grad, shape.in_pixels() * channels, 0.0F);
   for (int64_t out_row = 0; out_row < y.out; ++out_row) {
     for (int64_t kx = 0; kx < x.kernel; ++kx) {
+      // The part of the output row whose tap falls inside the input.
       const int64_t left = kx * x.dilation - x.pad;
       const int64_t first = left < 0 ? CeilDiv(-left, x.stride) : 0;
       const int64_t last =
@@ -85,37 +126,24 @@ void ForEachTapRow(const ConvShape& shape, const Visit& visit) {
         const int64_t row = out_row * y.stride - y.pad + ky * y.dilation;
         if (row < 0 || row >= y.in) continue;
         poller.Count((last - first) * channels);
-        visit(last - first, (ky * x.kernel + kx) * channels,
-              (row * x.in + left + first * x.stride) * channels,
-              (out_row * x.out + first) * channels);
+        HWY_DYNAMIC_DISPATCH(SpreadRow)
+        (channels, last - first, x.stride * channels,
+         filter + (ky * x.kernel + kx) * channels,
+         out_grad + (out_row * x.out + first) * channels,
+         in_grad + (row * x.in + left + first * x.stride) * channels);
       }
     }
   }
 }
 
-}  // namespace
-
-void DepthwiseInputGrad(const ConvShape& shape, const float* filter,
-                        const float* out_grad, float* in_grad) {
-  const int64_t channels = shape.in_channels;
-  std::fill_n(in_grad, shape.in_pixels() * channels, 0.0F);
-  ForEachTapRow(shape,
-                [&](int64_t count, int64_t tap, int64_t input, int64_t output) {
-                  HWY_DYNAMIC_DISPATCH(SpreadRow)
-                  (channels, count, shape.width.stride * channels, filter + tap,
-                   out_grad + output, in_grad + input);
-                });
-}
-
 void DepthwiseFilterGrad(const ConvShape& shape, const float* in,
                          const float* out_grad, float* filter_grad) {
-  const int64_t channels = shape.in_channels;
-  ForEachTapRow(shape,
-                [&](int64_t count, int64_t tap, int64_t input, int64_t output) {
-                  HWY_DYNAMIC_DISPATCH(CorrelateRow)
-                  (channels, count, shape.width.stride * channels, in + input,
-                   out_grad + output, filter_grad + tap);
-                });
+  const FlushDenormals flush;
+  for (int64_t out_row = 0; out_row < shape.height.out; ++out_row) {
+    ThrowIfStopping();
+    HWY_DYNAMIC_DISPATCH(CorrelateRow)
+    (shape, out_row, in, out_grad, filter_grad);
+  }
 }
 
 }  // namespace paddle_ops::compute

@@ -33,7 +33,9 @@ def test_a_step_of_sgd_follows_the_gradient():
 
 
 def test_a_clipped_step_has_the_length_of_its_limit():
-    trainer = Trainer(programs.linear(), loss="mse", optimizer="sgd", learning_rate=1, clip_norm=0.01)
+    trainer = Trainer(
+        programs.linear(), loss="mse", optimizer="sgd", learning_rate=1, clip_norm=0.01
+    )
     trainer.step(X, np.zeros((16, 2)))
     moved = trainer.export().parameters()["w"] - WEIGHT
     assert np.linalg.norm(moved) == pytest.approx(0.01, rel=1e-3)

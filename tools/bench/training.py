@@ -40,7 +40,8 @@ def row(name: str, threads: int, folder: Path, pythons: list[str], turns: int) -
             command,
             env=os.environ
             | dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS"], str(threads))
-            | dict.fromkeys(["FLAGS_use_mkldnn", "FLAGS_use_onednn"], dnn),
+            | dict.fromkeys(["FLAGS_use_mkldnn", "FLAGS_use_onednn"], dnn)
+            | ({"FLAGS_enable_pir_api": "0"} if mode else {}),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

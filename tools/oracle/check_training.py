@@ -91,7 +91,7 @@ def whole_model_error(model: Model, data: Data, dtype: str, work: Path) -> float
         # Ours is the program as it was saved, with only the loss added.
         saved = paddle.static.deserialize_program(model.program.read_bytes())
         for program in (saved, net.program):
-            with paddle.static.program_guard(program), downloaded_nets.own_names():
+            with paddle.static.program_guard(program), downloaded_nets.own_names(program):
                 loss = paddle.sin(program.global_block().var(net.logits.name)).sum()
         feed = paddle.base.core.LoDTensor()
         feed.set(data.array, paddle.CPUPlace())

@@ -104,17 +104,31 @@ def widened(model: Model, folder: Path) -> Model:
     return wide
 
 
-def own_names() -> Any:
+def own_names(program: Any) -> Any:
     """A context in which new variables do not take the names of a loaded program's."""
+    # Paddle 3 asks the program for names, and Paddle 2 the context.
+    program._name_generator = paddle.base.unique_name.UniqueNameGenerator("added_")
     return paddle.utils.unique_name.guard("added_")
 
 
 def ctc_loss(logits: Any, labels: Any) -> Any:
     """The mean over lines, as PaddleOCR and the Trainer have it. Labels are padded with 0."""
-    lengths = (labels > 0).astype("int64").sum(1)
-    steps = paddle.ones_like(lengths) * paddle.shape(logits)[1].astype("int64")
-    by_step = logits.transpose([1, 0, 2])
-    losses = paddle.nn.functional.ctc_loss(
-        by_step, labels.astype("int32"), steps, lengths, reduction="none"
+    block = logits.block
+
+    # Many of Paddle 3's functions no longer write protobuf programs.
+    def run(kind: str, inputs: dict[str, Any], dtype: str, **attrs: Any) -> Any:
+        result = block.create_var(dtype=dtype)
+        block.append_op(type=kind, inputs=inputs, outputs={"Out": result}, attrs=attrs)
+        return result
+
+    lengths = run("reduce_sum", {"X": (labels > 0).astype("int64")}, "int64", dim=[1])
+    steps = lengths * 0 + paddle.shape(logits)[1].astype("int64")
+    by_step = run("transpose", {"X": logits}, "float32", axis=[1, 0, 2])
+    losses, slopes = (block.create_var(dtype="float32") for _ in range(2))
+    inputs = {"Logits": by_step, "Label": labels.astype("int32")}
+    block.append_op(
+        type="warpctc",
+        inputs=inputs | {"LogitsLength": steps, "LabelLength": lengths},
+        outputs={"Loss": losses, "WarpCTCGrad": slopes},
     )
-    return losses.mean()
+    return run("mean", {"X": losses}, "float32")

@@ -61,7 +61,12 @@ def recurrent(mode: str, x: Any, *rest: Any) -> Any:
     weights, states, lengths = list(rest[:16]), list(rest[16 : 16 + count]), rest[16 + count :]
     block.append_op(
         type="rnn",
-        inputs={"Input": x, "PreState": states, "WeightList": weights, "SequenceLength": [*lengths]},
+        inputs={
+            "Input": x,
+            "PreState": states,
+            "WeightList": weights,
+            "SequenceLength": [*lengths],
+        },
         outputs={"Out": results[0], "State": results[1:]} | unread,
         attrs={"mode": mode, "hidden_size": 2, "num_layers": 2, "is_bidirec": True},
     )

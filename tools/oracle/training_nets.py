@@ -5,7 +5,6 @@ import shutil
 import sys
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -106,14 +105,18 @@ def text_lines(random: Any, shape: tuple[int, ...]) -> dict[str, Any]:
 
 
 class FineTuning(Training):
-    """A downloaded recogniser, with the CTC loss and Adam on all its parameters."""
+    """A downloaded recogniser, with the CTC loss and Adam on all its parameters.
+
+    Its program is protobuf, for which Paddle 3 needs FLAGS_enable_pir_api=0.
+    """
 
     def __init__(self, name: str, lines: int | None = None) -> None:
         paddle.enable_static()
         self.model = downloaded_nets.recogniser(name)
         net = downloaded_nets.load(self.model)
         self.main, self.startup = net.program, paddle.static.Program()
-        with paddle.static.program_guard(self.main, self.startup), downloaded_nets.own_names():
+        names = downloaded_nets.own_names(self.main)
+        with paddle.static.program_guard(self.main, self.startup), names:
             label = paddle.static.data("label", (-1, -1), "int64")
             self.loss = downloaded_nets.ctc_loss(net.logits, label)
             for weight in net.trained:
@@ -140,9 +143,6 @@ def training_of(name: str) -> Training:
 
 if __name__ == "__main__":
     paddle.base.core.set_num_threads(int(sys.argv[2]))
-    # Paddle 3 appends a backward pass to a protobuf program only in its older mode.
-    is_old = sys.argv[1] in RECOGNISERS and paddle.__version__.startswith("3")
-    with paddle.pir_utils.OldIrGuard() if is_old else nullcontext():
-        training = training_of(sys.argv[1])
-        for request in sys.stdin:
-            print(json.dumps(training.run(int(request))), flush=True)
+    training = training_of(sys.argv[1])
+    for request in sys.stdin:
+        print(json.dumps(training.run(int(request))), flush=True)

@@ -164,8 +164,8 @@ for mode, gates in {"LSTM": 8, "GRU": 6, "RNN_TANH": 2, "RNN_RELU": 2}.items():
          of(first.array * [[[1], [1]], [[0], [1]], [[1], [1]], [[0], [1]]]), *cells, i32(2, 3))
 LINES = f(4, 3, 3, low=-2, high=2), i32([1, 1], [2, 1], [1, 1]), i64(4, 3, 2), i64(2, 1, 2)
 call("ctc_loss", ctc, *LINES)
-call("ctc_by_times", partial(ctc, blank=2, norm_by_times=True), LINES[0], i32([1, 0], [0, 0], [1, 1]),
-     i64(4, 3, 4), LINES[3])
+call("ctc_by_times", partial(ctc, blank=2, norm_by_times=True), LINES[0],
+     i32([1, 0], [0, 0], [1, 1]), i64(4, 3, 4), LINES[3])
 call("einsum", partial(p.einsum, "bij,kj->kbi"), f(2, 2, 3), f(4, 3))
 call("einsum_sum", partial(p.einsum, "ijk->ki"), f(2, 2, 3))
 call("sort", lambda x: p.sort(x, 2, True).cumsum(2), IMAGE)

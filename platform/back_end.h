@@ -36,12 +36,15 @@ class PADDLE_OPS_API StreamDevice
   virtual void WaitForHostStream(void* stream) = 0;
 };
 
-// Thread-safe. Both functions throw kUnavailable with the cause.
+// Thread-safe. The first two functions throw kUnavailable with the cause.
 class PADDLE_OPS_API BackEnd {
  public:
   virtual int DeviceCount() const = 0;
   virtual std::shared_ptr<StreamDevice> Open(int index,
                                              bool allow_tf32) const = 0;
+  // Waits for every stream of that device, the host's too. A failure is left
+  // for the next run to report.
+  virtual void WaitForAllStreams(int index) const = 0;
 
  protected:
   ~BackEnd() = default;

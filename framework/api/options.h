@@ -64,9 +64,8 @@ struct RunOptions {
   // starts after the work that is queued there, and is complete when it
   // returns.
   std::optional<void*> stream;
-  // A Predictor on a GPU then gives its tensors in the GPU's memory. Before the
-  // host drops one, its work on it must be done, or be on the next run's
-  // `stream`.
+  // A Predictor on a GPU then gives its tensors in the GPU's memory. The host
+  // keeps a copy of each Tensor until its own work on it is done.
   bool outputs_on_device = false;
 };
 

@@ -117,9 +117,17 @@ struct Predictor::State {
       const auto* tensor = inputs[i].GetIf<Tensor>();
       if (tensor == nullptr || StaysOnDevice(i)) continue;
       // Placement takes every input to be in the host's memory.
-      if (!tensor->place().is_cpu() ||
-          (tensor->IsBorrowed() && compiled->input_may_stay[i]))
+      StreamDevice* stream = session.group().main_stream();
+      if (stream != nullptr && tensor->place() == stream->place()) {
+        // The host's own memory would otherwise need a stream for each copy.
+        auto& copy = fed.Mutable<Tensor>();
+        copy.Allocate(*tensor);
+        stream->Download(copy.mutable_raw_data(), tensor->raw_data(),
+                         copy.bytes());
+      } else if (!tensor->place().is_cpu() ||
+                 (tensor->IsBorrowed() && compiled->input_may_stay[i])) {
         fed.Mutable<Tensor>().CopyFrom(*tensor);
+      }
     }
   }
 
@@ -328,6 +336,12 @@ size_t Predictor::ReleaseMemory() {
   const Compiled& compiled = *state_->compiled;
   size_t freed = ReleaseTemporaries();
   for (size_t i = 0; i < compiled.outputs.size(); ++i) {
+    const auto* on_device = state_->device_outputs[i].GetIf<Tensor>();
+    const bool is_large =
+        on_device != nullptr && on_device->bytes() >= kLeastReleasedBytes;
+    if (on_device == nullptr || is_large)
+      state_->device_outputs[i] = Variable();
+    if (is_large) state_->released_outputs[i] = true;
     const int slot = compiled.output_slots[i];
     if (compiled.main->slots[slot].source != Slot::Source::kLocal) continue;
     Variable& output = state_->frame().variable(slot);

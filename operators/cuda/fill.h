@@ -11,25 +11,23 @@ namespace paddle_ops::cuda {
 
 // It stores 16 aligned bytes at a time, and single bytes at the two ends.
 struct FillBody {
-  struct alignas(16) Pair {
-    uint64_t first;
-    uint64_t second;
+  struct alignas(16) Pattern {
+    uint8_t bytes[16];
   };
 
   uintptr_t begin;
   uintptr_t end;
-  uint64_t pattern;
+  Pattern pattern;
 
   PADDLE_OPS_ON_DEVICE void operator()(int64_t i) const {
     const uintptr_t first = (begin / 16 + i) * 16;
     if (first >= begin && first + 16 <= end) {
-      *reinterpret_cast<Pair*>(first) = {pattern, pattern};
+      *reinterpret_cast<Pattern*>(first) = pattern;
       return;
     }
     for (uintptr_t at = first; at < first + 16; ++at) {
       if (at >= begin && at < end)
-        *reinterpret_cast<uint8_t*>(at) =
-            static_cast<uint8_t>(pattern >> (at % 8 * 8));
+        *reinterpret_cast<uint8_t*>(at) = pattern.bytes[at % 16];
     }
   }
 };
@@ -39,10 +37,9 @@ inline void QueueFill(Device& device, void* to, const void* element,
                       size_t element_size, size_t count) {
   if (count == 0) return;
   const auto begin = reinterpret_cast<uintptr_t>(to);
-  FillBody body{begin, begin + count * element_size, 0};
+  FillBody body{begin, begin + count * element_size};
   for (size_t at = 0; at < sizeof(body.pattern); at += element_size)
-    std::memcpy(reinterpret_cast<char*>(&body.pattern) + at, element,
-                element_size);
+    std::memcpy(body.pattern.bytes + at, element, element_size);
   LaunchEach(device, static_cast<int64_t>((body.end + 15) / 16 - begin / 16),
              body);
 }

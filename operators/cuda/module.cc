@@ -28,6 +28,11 @@ class CudaBackEnd final : public BackEnd {
     return std::make_shared<CudaDevice>(gpu.context, gpu.pool, allow_tf32);
   }
 
+  void WaitForAllStreams(int index) const override {
+    const Context::Use current(Start(index).context);
+    cudaDeviceSynchronize();
+  }
+
  private:
   struct Gpu {
     Context context;

@@ -143,7 +143,10 @@ void RegisterReduce(OpRegistry& r) {
         .Gradient(op.kind < kAny ? ByGradOperator : NoGradient);
     if (op.kind != kMax && op.kind != kMin) def.Kernels(kComplexes);
     if (op.kind != kProduct && op.kind < kAny) def.InCudaModule(kDeviceFloats);
-    r.Add(op.kind == kMean ? def.Trait(kKeepsRange) : def);
+    r.Add(def.Trait([](const Reduce& bound) {
+      return When(bound.kind == kMean && bound.out_dtype == DType::kUndefined,
+                  traits::KeepsRange());
+    }));
   };
   add("reduce_sum", "The sum", Reduce(kSum));
   add("reduce_mean", "The mean", Reduce(kMean));

@@ -1,11 +1,13 @@
 // Lets a device compute convolutions and products on 16-bit floats, and keeps
 // the tensors between them in that type. As in the layout pass, an operator
 // reads the narrow copies of its inputs, and a conversion after it restores
-// each result; those that nothing reads are then dead code. What follows the
-// last product, such as a softmax or the decoding of boxes, stays in float32.
+// each result; those that nothing reads are then dead code. The last product
+// and what follows it, such as a softmax or the decoding of boxes, stay in
+// float32.
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -33,26 +35,59 @@ bool IsProduct(const Node& node) {
   return WeightsOf(node) != nullptr || node.Has<traits::BatchedProduct>();
 }
 
-// A factor that attention or a mean would use.
-bool IsModest(float factor) {
-  return std::abs(factor) <= 1 && std::abs(factor) >= 0x1p-6F;
+// Nothing unless the node ends in an activation, which a product may hold.
+std::optional<compute::Activation> ActivationOf(const Node& node) {
+  if (const auto conv = node.As<traits::FusedConvolution>())
+    return conv->activation;
+  if (const auto product = node.As<traits::FusedProduct>())
+    return product->activation;
+  return node.As<compute::Activation>();
 }
 
+// A factor or a shift up to this size is one of a network's own, and not a
+// change of units.
+constexpr float kModest = 64;
+
 bool IsInRange(const compute::Activation& activation) {
-  return activation.kind != compute::ActivationKind::kExp &&
-         (activation.kind != compute::ActivationKind::kNone ||
-          (IsModest(activation.post_scale) &&
-           std::abs(activation.post_shift) <= 1));
+  const float scale = std::abs(activation.post_scale);
+  return activation.kind != compute::ActivationKind::kExp && scale <= kModest &&
+         scale >= 1 / kModest && std::abs(activation.post_shift) <= kModest;
+}
+
+// Whether it is a modest constant, or comes from a function such as a sigmoid.
+bool IsGate(const Value* value) {
+  using enum compute::ActivationKind;
+  for (int hops = 0; hops < 4 && value->writers.size() == 1; ++hops) {
+    const Node& writer = *value->writers[0];
+    const auto activation = ActivationOf(writer);
+    if (writer.Has<traits::SoftmaxAlong>()) return true;
+    if (activation && !IsInRange(*activation)) return false;
+    if (activation && activation->kind != kNone)
+      return activation->kind == kSigmoid || activation->kind == kHardSigmoid ||
+             activation->kind == kTanh ||
+             (activation->kind == kClip &&
+              std::max(-activation->alpha, activation->beta) <= kModest);
+    if (IsProduct(writer) || writer.inputs.size() != 1 ||
+        !(activation || writer.Has<traits::KeepsRange>()))
+      return false;
+    value = writer.inputs[0];
+  }
+  const Tensor* constant = FloatConstant(value);
+  return constant != nullptr &&
+         std::ranges::all_of(constant->ToVector<float>(),
+                             [](float x) { return std::abs(x) <= kModest; });
 }
 
 bool KeepsRange(const Node& node) {
-  if (const auto activation = node.As<compute::Activation>())
-    return IsInRange(*activation);
+  if (const auto activation = ActivationOf(node)) return IsInRange(*activation);
   if (const auto arithmetic = node.As<traits::Arithmetic>())
-    return arithmetic->kind != compute::BinaryKind::kDivide;
+    return arithmetic->kind == compute::BinaryKind::kMultiply
+               ? std::ranges::any_of(node.inputs, IsGate)
+               : arithmetic->kind != compute::BinaryKind::kDivide;
   // This trait also holds where an attribute is known only at run time.
-  return node.bound.info->As<traits::KeepsRange>(node.bound.op.get())
-      .has_value();
+  return IsProduct(node) ||
+         node.bound.info->As<traits::KeepsRange>(node.bound.op.get())
+             .has_value();
 }
 
 // A sum of products of a quantiser's levels is far past the range of float16.
@@ -78,33 +113,69 @@ class Narrower {
 
   void Run() {
     const std::vector<Node*> nodes = graph_.Nodes();
-    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-      if (!IsWanted(**node)) continue;
-      wanted_.insert(*node);
-      operands_.insert((*node)->inputs.begin(), (*node)->inputs.end());
-    }
+    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node)
+      Survey(**node);
     for (Node* node : nodes) {
       if (!node->is_pure()) continue;
-      if (wanted_.contains(node) && CanNarrow(*node)) {
-        Narrow(*node);
-      } else {
-        ReadShapeOfCopy(*node);
+      ReadShapeOfCopy(*node);
+      if (!wanted_.contains(node)) continue;
+      if (const Value* residual = WideResidual(*node)) {
+        if (!ActivationOf(*node)->IsIdentity()) continue;
+        node = &SplitResidualOff(*node, *residual);
       }
+      if (CanNarrow(*node)) Narrow(*node);
     }
   }
 
  private:
-  // Whether it is a product, or leads to one through operators that keep the
-  // range. It needs the later nodes to have been visited.
-  bool IsWanted(const Node& node) const {
-    const auto is_operand = [&](const Value* value) {
-      return operands_.contains(value);
+  // A product is wanted if another depends on it, and any other operator if a
+  // wanted one reads it. The later nodes must have been surveyed.
+  void Survey(const Node& node) {
+    const auto writes_one_of = [&](const ValueSet& values) {
+      return std::ranges::any_of(node.outputs, [&](const Value* value) {
+        return values.contains(value);
+      });
     };
-    return node.is_pure() && !node.bound.fallback &&
-           node.bound.info->HasKernel(BackEndOf(rewriter_.target().place.kind),
-                                      dtype_) &&
-           (IsProduct(node) || (KeepsRange(node) &&
-                                std::ranges::any_of(node.outputs, is_operand)));
+    if (node.is_pure() && !node.bound.fallback &&
+        writes_one_of(IsProduct(node) ? before_products_ : operands_) &&
+        KeepsRange(node) &&
+        node.bound.info->HasKernel(BackEndOf(rewriter_.target().place.kind),
+                                   dtype_)) {
+      wanted_.insert(&node);
+      operands_.insert(node.inputs.begin(), node.inputs.end());
+    }
+    if (!IsProduct(node) && !writes_one_of(before_products_)) return;
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      if (!node.bound.inputs[i].meta_only)
+        before_products_.insert(node.inputs[i]);
+    }
+  }
+
+  // A residual that exists only in float32 may be a mask or a list of
+  // coordinates, which no narrower type holds.
+  const Value* WideResidual(const Node& node) const {
+    const Value* residual = ActivationOf(node) && IsProduct(node)
+                                ? node.input("Residual")
+                                : nullptr;
+    return residual != nullptr && CopyOf(*residual, node) == nullptr &&
+                   residual != node.inputs[0]
+               ? residual
+               : nullptr;
+  }
+
+  // Returns the product, which a sum of its own now follows.
+  Node& SplitResidualOff(Node& node, const Value& residual) {
+    const Value& sum = *node.outputs[0];
+    const Value& product = graph_.NewValue(*node.region, sum.name());
+    OpDesc desc = node.desc;
+    desc.inputs.erase("Residual");
+    Rename(desc.outputs, sum, product);
+    Node& alone = graph_.InsertBefore(node, std::move(desc));
+    rewriter_.Replace(node,
+                      {"elementwise_add",
+                       {{"X", {product.name()}}, {"Y", {residual.name()}}},
+                       {{"Out", {sum.name()}}}});
+    return alone;
   }
 
   // The narrow tensor that `value` was widened from, or was rounded to before.
@@ -201,6 +272,7 @@ class Narrower {
   DType dtype_;
   std::unordered_set<const Node*> wanted_;
   ValueSet operands_;
+  ValueSet before_products_;
   std::unordered_map<const Value*, const Node*> roundings_;
   std::unordered_map<const Value*, const Value*> constants_;
 };

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "paddle_ops/framework/core/tensor.h"
+#include "paddle_ops/platform/back_end.h"
 
 namespace paddle_ops::python {
 
@@ -54,7 +55,10 @@ nb::object HandOver(Tensor tensor) {
   auto owned = std::make_unique<Tensor>(std::move(tensor));
   void* elements = owned->mutable_raw_data();
   const nb::capsule owner(owned.get(), [](void* pointer) noexcept {
-    delete static_cast<Tensor*>(pointer);
+    const std::unique_ptr<Tensor> dropped(static_cast<Tensor*>(pointer));
+    // A consumer drops an array as soon as it has queued its work on it.
+    if (const Place place = dropped->place(); !place.is_cpu())
+      BackEndFor(place.kind).WaitForAllStreams(place.index);
   });
   const Tensor& kept = *owned.release();
   const Place place = kept.place();

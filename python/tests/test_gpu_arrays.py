@@ -60,8 +60,17 @@ def test_an_array_on_a_gpu_is_never_converted(on_stand_in):
 def test_paddles_half_precision_rounds_the_operands(on_stand_in):
     on_stand_in("""
         from paddle_ops import inference
-        programs.linear().save("linear/inference.pdmodel")
-        config = inference.Config("linear")
+        from programs import op, tensor
+        programs.model(
+            "x",
+            "y z",
+            tensor("x"),
+            tensor("w", shape=(3, 2), persistable=True),
+            op("matmul_v2", "X=x Y=w", "Out=y"),
+            op("matmul_v2", "X=w Y=y", "Out=z"),
+            weight=WEIGHT,
+        ).save("two/inference.pdmodel")
+        config = inference.Config("two")
         config.enable_use_gpu(100, 0, inference.PrecisionType.Half)
         predictor = inference.create_predictor(config)
         predictor.get_input_handle("x").copy_from_cpu(x + np.float32(1e-4))

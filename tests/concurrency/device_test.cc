@@ -160,6 +160,18 @@ TEST_P(Device, LoopsAndBranchesMixPlaces) {
   }
 }
 
+TEST_P(Device, FillsTakeComplexNumbers) {
+  Scope scope;
+  scope.Var("x") = Floats({3}, {0, 0, 0});
+  Executor(MainBlock({Op("fill_any_like", "X=x", "Out=y",
+                         {{"value", 2.0}, {"dtype", DType::kComplex128}})}),
+           options())
+      .Run(scope);
+  for (int i = 0; i < 3; ++i)
+    EXPECT_EQ(scope.Get("y").Get<Tensor>().data<Complex128>()[i],
+              Complex128(2, 0));
+}
+
 TEST_P(Device, ChannelsCarryTensorsBetweenStreamsAndToTheHost) {
   Program program;
   const int producer = program.AddBlock(

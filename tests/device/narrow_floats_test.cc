@@ -14,12 +14,14 @@ using testing::ElementsAre;
 
 class NarrowFloats : public testing::Test {
  protected:
-  // The operators go from `a` to `b`, between two products.
+  // The operators go from `a` to `b`, between products. They may also read
+  // `product`, into which they could then fuse.
   Model Between(std::vector<OpDesc> ops, ParameterMap constants = {}) {
     ops.insert(ops.begin(), {Op("matmul_v2", "X=x Y=w", "Out=product"),
                              Op("transpose2", "X=product", "Out=a",
                                 {{"axis", Ints{1, 0}}})});
-    ops.insert(ops.end(), {Op("matmul_v2", "X=b Y=w", "Out=logits"),
+    ops.insert(ops.end(), {Op("matmul_v2", "X=b Y=w", "Out=hidden"),
+                           Op("matmul_v2", "X=hidden Y=w", "Out=logits"),
                            Op("softmax", "X=logits", "Out=y")});
     constants["w"] = RandomFloats({4, 4}, random_);
     return WithPorts(MainBlock(ops), "x", "y", constants);
@@ -45,15 +47,15 @@ class NarrowFloats : public testing::Test {
   std::mt19937 random_{1};
 };
 
-TEST_F(NarrowFloats, TensorsStayNarrowFromTheFirstProductToTheLast) {
+TEST_F(NarrowFloats, TensorsStayNarrowUntilTheLastProduct) {
   const Model model = Between({Op("layer_norm", "X=a Scale=s", "Y=n"),
                                Op("elementwise_add", "X=n Y=a", "Out=b")},
                               {{"s", RandomFloats({4}, random_)}});
   for (const Precision precision : {Precision::kFloat16, Precision::kBfloat16})
-    EXPECT_THAT(
-        Steps(model, precision),
-        ElementsAre("@convert", "@fused_linear", "transpose2", "layer_norm",
-                    "elementwise_add", "@fused_linear", "@convert", "softmax"));
+    EXPECT_THAT(Steps(model, precision),
+                ElementsAre("@convert", "@fused_linear", "transpose2",
+                            "layer_norm", "elementwise_add", "@fused_linear",
+                            "@convert", "@fused_linear", "softmax"));
 }
 
 TEST_F(NarrowFloats, WhatCouldLeaveTheRangeOfFloat16StaysInFloat32) {
@@ -72,6 +74,47 @@ TEST_F(NarrowFloats, WhatCouldLeaveTheRangeOfFloat16StaysInFloat32) {
   Steps(Between({Op("elementwise_mul", "X=a Y=k", "Out=t"),
                  Op("square", "X=t", "Out=large"), back},
                 {{"k", Floats({1}, {1000})}}));
+}
+
+TEST_F(NarrowFloats, NorDoesItFuseIntoANarrowProduct) {
+  const OpDesc rooted = Op("sqrt", "X=large", "Out=root");
+  const OpDesc root_back = Op("scale", "X=root", "Out=b", {{"scale", 1e-3}});
+  Steps(Between({Op("sigmoid", "X=product", "Out=s"),
+                 Op("scale", "X=s", "Out=large", {{"scale", 1e6}}), rooted,
+                 root_back}));
+  Steps(Between({Op("scale", "X=product", "Out=s", {{"bias", 12.0}}),
+                 Op("exp", "X=s", "Out=large"), rooted, root_back}));
+  for (const std::string activation : {"assign", "leaky_relu"})
+    Steps(Between(
+        {Op("scale", "X=x", "Out=mask", {{"scale", 1e6}, {"bias", -1e7}}),
+         Op("elementwise_add", "X=product Y=mask", "Out=masked"),
+         Op(activation, "X=masked", "Out=scores"),
+         Op("softmax", "X=scores", "Out=b")}));
+  Steps(Between({Op("elementwise_mul", "X=product Y=k", "Out=t"),
+                 Op("elementwise_mul", "X=t Y=t", "Out=large"),
+                 Op("layer_norm", "X=large", "Y=b")},
+                {{"k", Floats({1}, {1000})}}));
+}
+
+TEST_F(NarrowFloats, TheLastProductMayGiveAnyFloat32) {
+  Steps(WithPorts(MainBlock({Op("matmul_v2", "X=x Y=w", "Out=product"),
+                             Op("scale", "X=product", "Out=y",
+                                {{"scale", 3e4}, {"bias", 6e4}})}),
+                  "x", "y", {{"w", RandomFloats({4, 4}, random_)}}));
+}
+
+TEST_F(NarrowFloats, AGateKeepsItsProductNarrow) {
+  const Strings steps =
+      Steps(Between({Op("sigmoid", "X=a", "Out=gate"),
+                     Op("elementwise_mul", "X=a Y=gate", "Out=b")}));
+  EXPECT_EQ(std::ranges::count(steps, "@convert"), 2);
+}
+
+TEST_F(NarrowFloats, AMeanKeepsTheDTypeThatItAsksFor) {
+  Steps(Between({Op("reduce_mean", "X=a", "Out=b",
+                    {{"dim", Ints{0}},
+                     {"keep_dim", true},
+                     {"out_dtype", DType::kFloat32}})}));
 }
 
 TEST_F(NarrowFloats, AnOperatorMarkedForOneDnnKeepsItsMeaning) {

@@ -19,7 +19,12 @@ struct Layers {
            const std::string& outputs, AttrMap attrs = {}) {
     ops.push_back(Op(type, inputs, outputs, std::move(attrs)));
   }
-  Model ToModel() const { return WithPorts(MainBlock(ops), "x", "y", weights); }
+  // A second output makes these products not the last, which stay in float32.
+  Model ToModel() const {
+    std::vector<OpDesc> all = ops;
+    all.push_back(Op("matmul_v2", "X=y Y=y", "Out=later", {{"trans_y", true}}));
+    return WithPorts(MainBlock(all), "x", "y,later", weights);
+  }
 
   std::vector<OpDesc> ops;
   ParameterMap weights;

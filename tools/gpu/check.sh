@@ -29,11 +29,12 @@ run_tests() {
 }
 
 find_libraries() {
-  step Libraries bash -c '! ldd "$0" | grep -E "not found|libcu" | tee /dev/stderr | grep "not found"' \
-    "$bundle/lib/libpaddle_ops_cuda.so"
+  step Libraries bash -c 'found=$(ldd "$0") && grep -E "libcu|not found" <<<"$found" &&
+    [[ $found != *"not found"* ]]' "$bundle/lib/libpaddle_ops_cuda.so"
 }
 
 compare=(python3 "$bundle/compare.py" "$bundle/bin/paddle-ops" "$bundle/shared")
+PATH=$PATH:/usr/local/cuda/bin
 sanitizer=(compute-sanitizer --error-exitcode 1)
 (($# > 0)) || set -- tests models memcheck racecheck speed
 for stage; do
@@ -54,7 +55,10 @@ for stage; do
       find_libraries
       run_tests '*/cuda'
       ;;
-    models) step Models "${compare[@]}" ;;
+    models)
+      step "Models in float32" "${compare[@]}"
+      step "Models in float16" "${compare[@]}" --precision=float16
+      ;;
     memcheck) run_tests '*/cuda' "${sanitizer[@]}" --track-stream-ordered-races all ;;
     racecheck)
       # Only these kernels have shared memory.

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-TOLERANCE = 1e-3
+TOLERANCES = {"float32": 1e-3, "float16": 2e-2, "bfloat16": 1.6e-1}
 SIDE = 96
 WORDS = 12
 
@@ -44,11 +44,12 @@ def largest_error(got: list[Any], want: list[Any]) -> float:
     return float(np.max([error.max(initial=0) for error in errors]))
 
 
-def compare(runner: str, model: Path, facts: dict[str, Any], flags: list[str]) -> float:
+def compare(runner: str, model: Path, facts: dict[str, Any], precision: str) -> float:
     command = [runner, "run", str(model)]
     if model.is_file():
         command.append("--random_weights")
-        # Made-up weights give equal scores, among which one rounding changes the choice of boxes.
+    if model.is_file() or precision != "float32":
+        # Among scores that are equal or nearly so, one rounding changes the choice of boxes.
         candidates = [c["name"] for c in facts["copied_to_host"] if "nms" in " ".join(c["readers"])]
         if candidates:
             command.append(f"--fetch={','.join(candidates)}")
@@ -60,7 +61,7 @@ def compare(runner: str, model: Path, facts: dict[str, Any], flags: list[str]) -
             command.append(f"{port['name']}={folder / f'{index}.npy'}")
             if port["lod_level"]:
                 command.append(f"--lod={port['name']}:0,{WORDS}")
-        on_gpu = run([*command, "--place=cuda:0", *flags], folder / "gpu")
+        on_gpu = run([*command, "--place=cuda:0", f"--precision={precision}"], folder / "gpu")
         return largest_error(on_gpu, run(command, folder / "cpu"))
 
 
@@ -69,7 +70,9 @@ def main() -> int:
     parser.add_argument("runner")
     parser.add_argument("shared", type=Path, help="the folder that has models/ and programs/")
     parser.add_argument("patterns", nargs="*", default=["*"], help="only these models")
-    options, flags = parser.parse_known_args()
+    parser.add_argument("--precision", choices=TOLERANCES, default="float32")
+    options = parser.parse_args()
+    tolerance = TOLERANCES[options.precision]
     models = {
         path
         for pattern in options.patterns
@@ -84,10 +87,10 @@ def main() -> int:
         if facts["unsupported_ops"]:
             print(f"{model.name}: it needs a plugin")
             continue
-        error = compare(options.runner, model, facts, flags)
-        verdicts.append(error <= TOLERANCE)
+        error = compare(options.runner, model, facts, options.precision)
+        verdicts.append(error <= tolerance)
         print(f"{model.name}: {error:.1e}{'' if verdicts[-1] else ' DIFFERS'}", flush=True)
-    print(f"{sum(verdicts)} of {len(verdicts)} models match within {TOLERANCE}")
+    print(f"{sum(verdicts)} of {len(verdicts)} models match within {tolerance}")
     return 0 if verdicts and all(verdicts) else 1
 
 

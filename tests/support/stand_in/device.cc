@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -27,12 +28,15 @@ namespace {
 constexpr size_t kPage = 4096;
 constexpr size_t kAddressSpace = size_t{64} << 30;
 
+class Stream;
+
 // What all streams share.
 struct Machine {
   std::recursive_mutex mutex;
   char* memory = ReserveDeviceAddresses(kAddressSpace);
   size_t used = 0;
   std::map<const void*, size_t> sizes;
+  std::set<Stream*> streams;
   int working = 0;
   Counts counts;
 };
@@ -53,12 +57,16 @@ void RequireAllocated(const void* data, size_t bytes) {
 class Stream final : public cuda::GpuStream {
  public:
   Stream(Place place, [[maybe_unused]] bool allow_tf32) : place_(place) {
+    const std::lock_guard lock(machine_.mutex);
+    machine_.streams.insert(this);
 #ifdef PADDLE_OPS_STAND_IN_HAS_LIBRARIES
     if (place.index == 0)
       libraries_ = cuda::OpenLibraries(static_cast<Device*>(this), allow_tf32);
 #endif
   }
   ~Stream() override {
+    const std::lock_guard lock(machine_.mutex);
+    machine_.streams.erase(this);
     FreeScratch();
     Synchronize();
   }
@@ -198,6 +206,10 @@ class StandInBackEnd final : public BackEnd {
                                      bool allow_tf32) const override {
     return std::make_shared<Stream>(Place{kind_, static_cast<int16_t>(index)},
                                     allow_tf32);
+  }
+  void WaitForAllStreams(int /*index*/) const override {
+    const std::lock_guard lock(TheMachine().mutex);
+    for (Stream* stream : TheMachine().streams) stream->Synchronize();
   }
 
  private:

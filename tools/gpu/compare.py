@@ -22,7 +22,13 @@ def make_input(port: dict[str, Any], random: np.random.Generator) -> Any:
     declared = port["shape"]
     free = [WORDS] if port["lod_level"] else [1, WORDS, SIDE, SIDE]
     shape = [dim if dim >= 0 else free[axis] for axis, dim in enumerate(declared)]
-    if len(shape) >= 4 or port["name"] == "x":
+    if len(shape) == 4:
+        # Noise would magnify each rounding of a position at which a model samples the picture.
+        rows, columns = np.ogrid[: shape[2], : shape[3]]
+        down, across, phase = random.random((3, *shape[:2], 1, 1))
+        waves = np.sin(0.2 * (down * rows + across * columns) + 6 * phase)
+        return (0.5 + 0.5 * waves).astype(port["dtype"])
+    if port["name"] == "x":
         return random.random(shape).astype(port["dtype"])
     if port["lod_level"] or (len(shape) == 2 and declared[1] < 0):
         return random.integers(1, 100, shape).astype(port["dtype"])
@@ -50,7 +56,9 @@ def compare(runner: str, model: Path, facts: dict[str, Any], precision: str) -> 
         command.append("--random_weights")
     if model.is_file() or precision != "float32":
         # Among scores that are equal or nearly so, one rounding changes the choice of boxes.
-        candidates = [c["name"] for c in facts["copied_to_host"] if "nms" in " ".join(c["readers"])]
+        proposes = precision != "float32" and "generate_proposals" in facts["ops"]
+        chooser = "generate_proposals" if proposes else "nms"
+        candidates = [c["name"] for c in facts["copied_to_host"] if chooser in str(c["readers"])]
         if candidates:
             command.append(f"--fetch={','.join(candidates)}")
     random = np.random.default_rng(1)
@@ -71,7 +79,7 @@ def main() -> int:
     parser.add_argument("shared", type=Path, help="the folder that has models/ and programs/")
     parser.add_argument("patterns", nargs="*", default=["*"], help="only these models")
     parser.add_argument("--precision", choices=TOLERANCES, default="float32")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     tolerance = TOLERANCES[options.precision]
     models = {
         path

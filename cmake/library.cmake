@@ -92,6 +92,7 @@ if(NOT MSVC AND NOT PADDLE_OPS_SANITIZE)
           op/plugin op/registry runtime/located_error training/channel_chains)
     list(APPEND sources framework/${name}.cc)
   endforeach()
+  list(APPEND sources operators/nn/channel_chain_op.cc operators/sequence/rnn_grad_op.cc)
   set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>
                               SKIP_PRECOMPILE_HEADERS ON)
 endif()

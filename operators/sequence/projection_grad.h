@@ -16,7 +16,7 @@ namespace paddle_ops {
 
 // The derivative of a gate, from its result.
 template <class T>
-T Slope(Gate gate, T result) {
+[[gnu::always_inline]] inline T Slope(Gate gate, T result) {
   return gate == Gate::kSigmoid ? result * (1 - result)
          : gate == Gate::kTanh  ? 1 - result * result
          : gate == Gate::kRelu  ? static_cast<T>(result > 0)

@@ -100,8 +100,9 @@ if(PADDLE_OPS_COMPACT AND PADDLE_OPS_LINUX)
   # These read, write and rewrite programs. A precompiled header serves one level of optimisation.
   paddle_ops_glob(sources framework/graph framework/io framework/training framework/transform
                   operators/passes operators/saved)
-  foreach(name data_flow model_graph nearby_shapes shape_trace)
-    list(APPEND sources framework/api/${name}.cc)
+  foreach(name api/compile api/data_flow api/model_graph api/nearby_shapes api/shape_trace ir/program
+          runtime/executable)
+    list(APPEND sources framework/${name}.cc)
   endforeach()
   set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -Os SKIP_PRECOMPILE_HEADERS ON)
   add_link_options(-fuse-ld=lld LINKER:--icf=all,-O2,--hash-style=gnu)

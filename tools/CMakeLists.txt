@@ -4,13 +4,16 @@ list(FILTER system_sources INCLUDE REGEX "/system\\.cc$")
 add_library(runner_system STATIC ${system_sources})
 target_include_directories(runner_system PRIVATE ${PROJECT_SOURCE_DIR} ${PADDLE_OPS_INCLUDE_DIR})
 
-# Both programs take the same flags.
-add_library(runner_base OBJECT runner/flags.cc runner/program.cc)
+# Both programs take the same flags, and train in the same way.
+set(shared "/(batches|flags|inputs|interrupts|output_files|program|training_folder|training_loop)\\.cc$")
+set(shared_sources ${sources})
+list(FILTER shared_sources INCLUDE REGEX ${shared})
+add_library(runner_base OBJECT ${shared_sources})
 target_include_directories(runner_base PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(runner_base PUBLIC runner_system paddle_ops ${PADDLE_OPS_GLOG} gflags
                       nlohmann_json::nlohmann_json)
 
-list(FILTER sources EXCLUDE REGEX "/(flags|program|system)\\.cc$")
+list(REMOVE_ITEM sources ${shared_sources} ${system_sources})
 add_executable(paddle-ops ${sources})
 target_link_libraries(paddle-ops PRIVATE runner_base)
 

@@ -44,7 +44,7 @@ target_precompile_headers(paddle_ops_vision_objects PRIVATE ${PADDLE_OPS_STANDAR
 if(NOT PADDLE_OPS_SANITIZE)
   # These have the loops over pixels.
   set_source_files_properties(codecs/flatten.cc image/planes.cc image/resize.cc image/warp.cc
-                              predict/masks.cc text/ctc.cc text/detail.cc text/detector.cc
+                              predict/masks.cc text/ctc.cc text/detail.cc text/detector.cc training/variation.cc
                               PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 endif()
 

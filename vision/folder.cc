@@ -4,6 +4,7 @@
 #include <cctype>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 #include "paddle_ops/vision/document.h"
 
@@ -25,13 +26,13 @@ bool HasPictureExtension(const fs::path& file) {
 }
 
 void List(const fs::path& folder, const fs::path& left_out,
-          std::vector<FolderEntry>& entries) {
+          FunctionRef<void(FolderEntry)> visit) {
   std::error_code error;
   std::vector<std::string> names;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error))
     names.push_back(entry->path().filename());
-  if (error) entries.push_back({folder, error.message()});
+  if (error) visit({folder, error.message()});
   std::ranges::sort(names, [](const std::string& a, const std::string& b) {
     return strverscmp(a.c_str(), b.c_str()) < 0;
   });
@@ -39,9 +40,9 @@ void List(const fs::path& folder, const fs::path& left_out,
     const fs::path path = folder / name;
     if (name.starts_with('.')) continue;
     if (is_directory(fs::symlink_status(path, error))) {
-      if (!equivalent(path, left_out, error)) List(path, left_out, entries);
+      if (!equivalent(path, left_out, error)) List(path, left_out, visit);
     } else if (HasPictureExtension(path) || Document::Recognizes(path)) {
-      entries.push_back({path});
+      visit({path});
     }
   }
 }
@@ -51,10 +52,19 @@ void List(const fs::path& folder, const fs::path& left_out,
 std::vector<FolderEntry> ListFolder(const fs::path& folder,
                                     const fs::path& left_out) {
   std::vector<FolderEntry> entries;
-  List(folder, left_out, entries);
-  if (entries.empty())
-    entries.push_back({folder, "the folder has no pictures or PDFs"});
+  VisitFolder(folder, left_out,
+              [&](FolderEntry entry) { entries.push_back(std::move(entry)); });
   return entries;
+}
+
+void VisitFolder(const fs::path& folder, const fs::path& left_out,
+                 FunctionRef<void(FolderEntry)> visit) {
+  bool is_empty = true;
+  List(folder, left_out, [&](FolderEntry entry) {
+    is_empty = false;
+    visit(std::move(entry));
+  });
+  if (is_empty) visit({folder, "the folder has no pictures or PDFs"});
 }
 
 }  // namespace paddle_ops::vision

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "paddle_ops/platform/export.h"
+#include "paddle_ops/platform/function_ref.h"
 
 namespace paddle_ops::vision {
 
@@ -23,6 +24,10 @@ struct FolderEntry {
 PADDLE_OPS_API std::vector<FolderEntry> ListFolder(
     const std::filesystem::path& folder,
     const std::filesystem::path& left_out = {});
+// The same entries, one at a time.
+PADDLE_OPS_API void VisitFolder(const std::filesystem::path& folder,
+                                const std::filesystem::path& left_out,
+                                FunctionRef<void(FolderEntry)> visit);
 
 }  // namespace paddle_ops::vision
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "paddle_ops/framework/api/predictor.h"
@@ -14,6 +15,7 @@ class Network {
  public:
   Network(const std::filesystem::path& model, const Options& options)
       : first_(Predictor::Load(model, options)) {}
+  explicit Network(Predictor predictor) : first_(std::move(predictor)) {}
 
   const std::vector<VarDesc>& inputs() const { return first_.inputs(); }
   const std::vector<VarDesc>& outputs() const { return first_.outputs(); }

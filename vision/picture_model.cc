@@ -144,11 +144,8 @@ PictureModel::PictureModel(const std::filesystem::path& model,
   if (described) {
     std::tie(state->task, state->recipe) = std::move(*described);
   } else {
-    Require(settings.mean.has_value(), "'", model.string(),
-            "' has no inference.yml, infer_cfg.yml or deploy.yaml to say how "
-            "pictures are prepared; give --description=FILE, or --mean and "
-            "--std, which for most models are --mean=0.485,0.456,0.406 "
-            "--std=0.229,0.224,0.225");
+    Require(settings.mean.has_value(), "'", model.string(), "'",
+            kLacksDescription);
   }
   const Size declared = {state->network.DeclaredSize(state->picture_input, 3),
                          state->network.DeclaredSize(state->picture_input, 2)};

@@ -10,6 +10,7 @@ namespace paddle_ops::runner {
 
 void OcrCommand(const Strings& arguments);
 void PredictCommand(const Strings& arguments);
+void TrainOnPicturesCommand(const Strings& arguments);
 
 }  // namespace paddle_ops::runner
 

@@ -1,5 +1,5 @@
-// paddle-ops-vision, to which paddle-ops hands `ocr` and `predict`, so that its
-// other commands start without the libraries for pictures.
+// paddle-ops-vision, to which paddle-ops hands `ocr`, `predict` and `train
+// --data`, so that its other commands start without the libraries for pictures.
 
 #include <cstdlib>
 
@@ -13,14 +13,18 @@ namespace {
 
 void Dispatch(int argc, char** argv) {
   const Strings arguments = ParseFlags(argc, argv);
+  const bool trains = !arguments.empty() && arguments[0] == "train";
   for (const char* flag : {"params", "fetch", "lod", "random_weights",
                            "timeout", "trace", "profile"})
-    Require(!IsGiven(flag), "the commands for pictures do not take --", flag);
+    Require(trains || !IsGiven(flag),
+            "the commands for pictures do not take --", flag);
   Require(!FLAGS_output_dir.empty() || FLAGS_formats.empty(),
           "--formats needs --output_dir");
   if (const char* library = std::getenv("PADDLE_OPS_PDFIUM"))
     vision::UsePdfium(library);
-  RunNamedCommand({{"ocr", OcrCommand}, {"predict", PredictCommand}},
+  RunNamedCommand({{"ocr", OcrCommand},
+                   {"predict", PredictCommand},
+                   {"train", TrainOnPicturesCommand}},
                   arguments);
 }
 

@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <string>
 
+#include "tools/runner/progress_bar.h"
+
 namespace paddle_ops::runner {
 
 Progress::Progress() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
@@ -18,9 +20,8 @@ void Progress::Advance(double share, bool was_known) {
     share_at_start_ = share;
   }
   if (!is_terminal_) return;
-  std::string bar(static_cast<size_t>(share * kWidth), '#');
-  bar.resize(kWidth, '.');
-  std::fprintf(stderr, "\r[%s] %3d%%  page %s", bar.c_str(),
+  std::fprintf(stderr, "\r%s %3d%%  page %s",
+               ProgressBar(share, kWidth).c_str(),
                static_cast<int>(100 * share), std::to_string(pages_).c_str());
   if (share > share_at_start_) {
     const std::chrono::duration<double> spent = Clock::now() - start_;

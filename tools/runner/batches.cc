@@ -10,6 +10,26 @@
 
 namespace paddle_ops::runner {
 
+ShardPlace::ShardPlace(int64_t size, Job job) {
+  // The first ranks share a small batch, since rank 0's statistics are kept.
+  const int64_t sharers = std::min<int64_t>(job.size, size);
+  const int64_t rank = job.rank % sharers;
+  first = size * rank / sharers;
+  rows = size * (rank + 1) / sharers - first;
+  is_stand_in = rank != job.rank;
+}
+
+// The order that std::shuffle gives differs between standard libraries.
+Ints Shuffled(int64_t count, int64_t seed, int64_t epoch) {
+  std::seed_seq both{seed, seed >> 32, epoch};
+  std::mt19937_64 random(both);
+  Ints order(count);
+  std::iota(order.begin(), order.end(), 0);
+  for (size_t left = order.size(); left > 1; --left)
+    std::swap(order[left - 1], order[random() % left]);
+  return order;
+}
+
 Batches::Batches(std::vector<Tensor> data, int64_t size, bool always_full,
                  int64_t seed, Job job)
     : data_(std::move(data)),
@@ -38,17 +58,15 @@ NoteMigration Batches::Migration() const {
           }};
 }
 
-Batches::Shard Batches::At(int64_t step) {
-  if (step / per_epoch() != epoch_) Shuffle(step / per_epoch());
+Shard Batches::At(int64_t step) {
+  if (step / per_epoch() != epoch_) {
+    epoch_ = step / per_epoch();
+    order_ = Shuffled(samples(), seed_, epoch_);
+  }
   const int64_t start = step % per_epoch() * size_;
-  const int64_t size =
-      always_full_ ? size_ : std::min(size_, samples() - start);
-  // The first ranks share a small batch, since rank 0's statistics are kept.
-  const int64_t sharers = std::min<int64_t>(job_.size, size);
-  const int64_t rank = job_.rank % sharers;
-  const int64_t first = start + size * rank / sharers;
-  const int64_t rows = start + size * (rank + 1) / sharers - first;
-  Shard shard{.is_stand_in = rank != job_.rank};
+  const auto [first, rows, is_stand_in] = ShardPlace(
+      always_full_ ? size_ : std::min(size_, samples() - start), job_);
+  Shard shard{.is_stand_in = is_stand_in};
   for (const Tensor& whole : data_) {
     Shape shape = whole.shape();
     shape[0] = rows;
@@ -58,21 +76,10 @@ Batches::Shard Batches::At(int64_t step) {
     for (int64_t i = 0; i < rows; ++i)
       std::memcpy(to + i * bytes,
                   static_cast<const char*>(whole.raw_data()) +
-                      order_[(first + i) % samples()] * bytes,
+                      order_[(start + first + i) % samples()] * bytes,
                   bytes);
   }
   return shard;
-}
-
-// The order that std::shuffle gives differs between standard libraries.
-void Batches::Shuffle(int64_t epoch) {
-  epoch_ = epoch;
-  std::seed_seq both{seed_, seed_ >> 32, epoch};
-  std::mt19937_64 random(both);
-  order_.resize(samples());
-  std::iota(order_.begin(), order_.end(), 0);
-  for (size_t left = order_.size(); left > 1; --left)
-    std::swap(order_[left - 1], order_[random() % left]);
 }
 
 }  // namespace paddle_ops::runner

@@ -62,14 +62,26 @@ DEFINE_string(wrt, "",
 DEFINE_string(loss, "",
               "grad: a variable; train: cross_entropy (the default), "
               "binary_cross_entropy, mse or l1");
-DEFINE_string(labels, "",
-              "train: a .npy file with a label for each sample; predict: a "
-              "file with the name of a class on each line");
+DEFINE_string(
+    labels, "",
+    "train: a .npy file with a label for each sample; predict, train --data: a "
+    "file with the name of a class on each line");
 DEFINE_string(
     startup, "",
     "train: MODEL is a training program, and this its start-up program");
+DEFINE_string(data, "",
+              "train: a file with a picture's path, a tab and its label on "
+              "each line, or a folder with a folder for each class");
+DEFINE_string(
+    validation, "",
+    "train: pictures as for --data, which choose the weights to keep");
+DEFINE_bool(augment, true, "train: vary the pictures of --data a little");
 DEFINE_string(optimizer, "adam", "train: sgd, momentum, adam or adamw");
 DEFINE_double(learning_rate, 0.001, "train: the learning rate");
+DEFINE_string(schedule, "constant",
+              "train: or cosine, which warms the rate up and then lowers it");
+DEFINE_double(clip_norm, 0,
+              "train: the largest norm of all gradients together; 0 is any");
 DEFINE_double(momentum, 0.9, "train: for the momentum optimizer");
 DEFINE_double(weight_decay, 0,
               "train: adamw's decay, or the factor of an L2 penalty");
@@ -86,7 +98,8 @@ DEFINE_string(det, "",
 DEFINE_string(rec, "", "ocr: the recogniser");
 DEFINE_string(cls, "", "ocr: the classifier of lines that are upside down");
 DEFINE_string(dict, "",
-              "ocr: the recogniser's symbols, if its folder lacks them");
+              "ocr: the recogniser's symbols, if its folder lacks them; train: "
+              "the symbols or classes of the result");
 DEFINE_double(min_score, 0.5,
               "ocr, predict: the least score of a line or a box");
 DEFINE_string(formats, "",
@@ -146,6 +159,11 @@ Strings ParseFlags(int argc, char** argv) {
 
 bool IsGiven(const char* flag) {
   return !gflags::GetCommandLineFlagInfoOrDie(flag).is_default;
+}
+
+void SetDefault(const char* flag, const std::string& value) {
+  gflags::SetCommandLineOptionWithMode(flag, value.c_str(),
+                                       gflags::SET_FLAGS_DEFAULT);
 }
 
 std::string DescribeFlags() {

@@ -25,6 +25,11 @@ DECLARE_string(wrt);
 DECLARE_string(loss);
 DECLARE_string(labels);
 DECLARE_string(startup);
+DECLARE_string(data);
+DECLARE_string(validation);
+DECLARE_bool(augment);
+DECLARE_double(learning_rate);
+DECLARE_string(schedule);
 DECLARE_int32(epochs);
 DECLARE_int32(batch_size);
 DECLARE_double(checkpoint_seconds);
@@ -52,6 +57,8 @@ namespace paddle_ops::runner {
 Strings ParseFlags(int argc, char** argv);
 // Whether the command line has the flag, even with its default value.
 bool IsGiven(const char* flag);
+// Gives the flag another default, which holds unless it is given.
+void SetDefault(const char* flag, const std::string& value);
 // One line for each of the runner's own flags.
 std::string DescribeFlags();
 

@@ -22,11 +22,13 @@ constexpr std::string_view kUsage = R"(Runs PaddlePaddle models.
   paddle-ops convert MODEL OUTPUT
   paddle-ops quantize MODEL OUTPUT NAME=FILE.npy ...
   paddle-ops grad    MODEL [NAME=FILE.npy ...] --wrt=A,B
+  paddle-ops train   MODEL --data=LABELS.txt [--validation=FILE] --output_dir=DIR
   paddle-ops train   MODEL NAME=FILE.npy ... --labels=FILE.npy --output_dir=DIR
   paddle-ops predict MODEL PICTURES...
   paddle-ops ocr     INPUTS... --det=MODEL --rec=MODEL
 
 MODEL is a folder, a prefix, or a .pdmodel, .json, .pbtxt or __model__ file.
+With --data, train chooses its own epochs, batch size, rate, schedule and clipping.
 
 Flags:
 )";
@@ -38,7 +40,8 @@ void Dispatch(int argc, char** argv) {
   } else if (FLAGS_version) {
     std::cout << "paddle-ops " << Version() << '\n';
   } else if (!arguments.empty() &&
-             (arguments[0] == "ocr" || arguments[0] == "predict")) {
+             (arguments[0] == "ocr" || arguments[0] == "predict" ||
+              (arguments[0] == "train" && !FLAGS_data.empty()))) {
     HandToVisionProgram(argv);
   } else {
     RunNamedCommand({{"run", RunCommand},

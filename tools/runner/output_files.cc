@@ -76,7 +76,10 @@ void RequireTraceSparesFiles() {
                   fs::absolute(PathOf(FLAGS_output_dir), error) / "", error) /
                   "" ||
           !(IsArrayName(name) || name == "checkpoint" ||
-            trace.stem() == "model"),
+            trace.stem() == "model" ||
+            (!FLAGS_data.empty() &&
+             (trace.stem() == "inference" || name == "history.json" ||
+              name == "curves.svg" || name == "dict.txt"))),
       "--trace names '", FLAGS_trace, "', which is one of the outputs");
   if (FLAGS_force || !fs::is_regular_file(trace, error)) return;
   std::string first_key;
@@ -102,7 +105,8 @@ InputFiles::InputFiles(Strings model_sources, const Strings& arguments)
   }
   for (std::string& plugin : Split(FLAGS_plugin, ','))
     files_.push_back(std::move(plugin));
-  files_.push_back(FLAGS_labels);
+  files_.insert(files_.end(), {FLAGS_labels, FLAGS_data, FLAGS_validation,
+                               FLAGS_dict, FLAGS_description});
   if (!FLAGS_startup.empty())
     files_.push_back(StrCat(LoadProgram(PathOf(FLAGS_startup)).path));
   if (FLAGS_trace.empty()) return;

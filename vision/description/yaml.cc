@@ -104,7 +104,10 @@ struct Yaml::Tree {
 };
 
 Yaml Yaml::Load(const std::filesystem::path& file) {
-  const std::string text = ReadText(file);
+  return Parse(ReadText(file), file);
+}
+
+Yaml Yaml::Parse(const std::string& text, const std::filesystem::path& file) {
   Yaml root;
   root.tree_ = std::make_shared<Tree>();
   root.tree_->file = file;
@@ -137,8 +140,7 @@ std::filesystem::path Yaml::Path() const {
 
 Yaml::operator bool() const {
   return node_ != nullptr &&
-         (node_->type != YAML_SCALAR_NODE ||
-          node_->data.scalar.style != YAML_PLAIN_SCALAR_STYLE ||
+         (!is_plain() ||
           !IsOneOf(Text(), {"", "~", "null", "Null", "NULL", "None"}));
 }
 
@@ -148,6 +150,11 @@ bool Yaml::is_map() const {
 
 bool Yaml::is_list() const {
   return node_ != nullptr && node_->type == YAML_SEQUENCE_NODE;
+}
+
+bool Yaml::is_plain() const {
+  return node_ != nullptr && node_->type == YAML_SCALAR_NODE &&
+         node_->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
 }
 
 Yaml Yaml::operator[](std::string_view key) const {

@@ -22,11 +22,15 @@ class Yaml {
  public:
   Yaml() = default;
   static Yaml Load(const std::filesystem::path& file);
+  // Errors call the text `file`.
+  static Yaml Parse(const std::string& text, const std::filesystem::path& file);
 
   // Whether it is there, and is not null.
   explicit operator bool() const;
   bool is_map() const;
   bool is_list() const;
+  // Whether it is a scalar without quotes, which may stand for a number.
+  bool is_plain() const;
 
   // It lacks a node if this one does, or has no such key.
   Yaml operator[](std::string_view key) const;

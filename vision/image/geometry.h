@@ -51,6 +51,13 @@ struct RotatedRect {
   float height = 0;
 };
 
+// The rectangle that a picture fills.
+inline RotatedRect WholeOf(const Picture& picture) {
+  const Point size = {static_cast<float>(picture.width),
+                      static_cast<float>(picture.height)};
+  return {0.5F * size, {1, 0}, size.x, size.y};
+}
+
 // The rectangle of least area around the points, which are not empty. It is at
 // least as long as it is high.
 RotatedRect SmallestRect(std::vector<Point> points);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "paddle_ops/vision/description/steps.h"
@@ -40,6 +41,13 @@ struct Recipe {
   int most_boxes = 1000;
   std::vector<int> strides;
 };
+
+// It follows the model's name in an error.
+inline constexpr std::string_view kLacksDescription =
+    " has no inference.yml, infer_cfg.yml or deploy.yaml to say how "
+    "pictures are prepared; give --description=FILE, or --mean and "
+    "--std, which for most models are --mean=0.485,0.456,0.406 "
+    "--std=0.229,0.224,0.225";
 
 // These read the description that each toolkit exports.
 Recipe ReadPaddleClas(const Yaml& description);

@@ -3,6 +3,7 @@
 #include <utf8cpp/utf8.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <string_view>
 #include <utility>
 
@@ -102,6 +103,55 @@ TextLine DecodeCtc(std::span<const Frame> frames,
     word.end = std::clamp(symbol.position + half_width, word.end, 1.0F);
   }
   return line;
+}
+
+CtcEncoder::CtcEncoder(const std::vector<std::string>& classes) {
+  // Of equal symbols, PaddleOCR trains the last.
+  for (int64_t id = 0; id < std::ssize(classes); ++id) {
+    ids_[classes[id]] = id;
+    longest_ = std::max(longest_, classes[id].size());
+  }
+}
+
+int64_t CtcEncoder::Find(std::string_view symbol) const {
+  const auto found = ids_.find(symbol);
+  return found != ids_.end() ? found->second : -1;
+}
+
+std::vector<int64_t> CtcEncoder::Encode(std::string_view text) const {
+  std::vector<Symbol> symbols;
+  std::vector<std::string> unknown;
+  while (!text.empty()) {
+    size_t length = std::min(longest_, text.size());
+    while (length > 0 && Find(text.substr(0, length)) < 0) --length;
+    if (length > 0) {
+      symbols.push_back({text.substr(0, length)});
+    } else {
+      // The number tells characters apart that look the same, or like nothing.
+      auto end = text.begin();
+      char number[16];
+      std::snprintf(number, sizeof number, "U+%04X",
+                    static_cast<unsigned>(utf8::unchecked::next(end)));
+      length = end - text.begin();
+      const std::string name =
+          StrCat("'", text.substr(0, length), "' (", std::string(number), ")");
+      if (std::ranges::count(unknown, name) == 0) unknown.push_back(name);
+    }
+    text.remove_prefix(length);
+  }
+  Require(unknown.empty(), "the dictionary lacks ", StrJoin(unknown));
+  // That reordering is its own inverse.
+  ToLogicalOrder(symbols);
+  std::vector<int64_t> ids;
+  for (const Symbol& symbol : symbols) ids.push_back(Find(symbol.text));
+  return ids;
+}
+
+int64_t FramesFor(std::span<const int64_t> classes) {
+  int64_t frames = std::ssize(classes);
+  for (size_t i = 1; i < classes.size(); ++i)
+    if (classes[i] == classes[i - 1]) ++frames;
+  return frames;
 }
 
 }  // namespace paddle_ops::vision

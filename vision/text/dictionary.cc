@@ -24,6 +24,19 @@ std::vector<std::string> ReadSymbols(const Path& file) {
   return symbols.Texts();
 }
 
+std::vector<Path> FilesBeside(const Path& model) {
+  std::error_code ignored;
+  std::vector<Path> files;
+  for (const Path& file :
+       std::filesystem::directory_iterator(FolderOf(model), ignored)) {
+    const std::string stem = Lowered(file.stem());
+    if (Lowered(file.extension()) == ".txt" &&
+        (stem.find("dict") != stem.npos || stem.find("keys") != stem.npos))
+      files.push_back(file);
+  }
+  return files;
+}
+
 }  // namespace
 
 Dictionary::Dictionary(std::string file, std::vector<std::string> lines)
@@ -42,20 +55,26 @@ Dictionary::Dictionary(const Path& file)
 Dictionary Dictionary::Of(const Path& model, const Yaml& description) {
   if (const Yaml symbols = SymbolsOf(description))
     return {FindDescription(model).value_or(model), symbols.Texts()};
-  std::error_code ignored;
-  std::vector<Path> files;
-  for (const Path& file :
-       std::filesystem::directory_iterator(FolderOf(model), ignored)) {
-    const std::string stem = Lowered(file.stem());
-    if (Lowered(file.extension()) == ".txt" &&
-        (stem.find("dict") != stem.npos || stem.find("keys") != stem.npos))
-      files.push_back(file);
-  }
+  const std::vector<Path> files = FilesBeside(model);
   if (files.size() != 1)
     Fail(ErrorCode::kNotFound, "the recogniser '", model.string(), "' has ",
          files.empty() ? "no dictionary" : "several dictionaries",
          "; name the one that it was trained with, as --dict=FILE");
   return Dictionary(files[0]);
+}
+
+bool Dictionary::ComesWith(const Path& model, const Yaml& description) {
+  return SymbolsOf(description) || !FilesBeside(model).empty();
+}
+
+std::vector<std::string> Dictionary::NewClasses() const {
+  std::vector<std::string> classes = {""};
+  std::ranges::copy_if(lines_, std::back_inserter(classes),
+                       [](const std::string& line) { return !line.empty(); });
+  if (classes.size() == 1)
+    Fail(ErrorCode::kBadFile, "'", file_, "' has no symbols");
+  classes.emplace_back(" ");
+  return classes;
 }
 
 std::vector<std::string> Dictionary::Classes(int64_t count) const {

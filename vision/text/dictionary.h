@@ -19,7 +19,12 @@ class Dictionary {
   // file beside its program that has `dict` or `keys` in its name.
   static Dictionary Of(const std::filesystem::path& model,
                        const Yaml& description);
+  // Whether the model has one at all.
+  static bool ComesWith(const std::filesystem::path& model,
+                        const Yaml& description);
 
+  // The classes of a new last layer. They have a space, as PaddleOCR's do.
+  std::vector<std::string> NewClasses() const;
   // The text of each class: nothing for CTC's blank, then the symbols, and then
   // a space if one class is left. Throws if they do not make that many.
   std::vector<std::string> Classes(int64_t count) const;

@@ -148,9 +148,8 @@ std::vector<TextLine> ReadPage(const Picture& picture, const Detector* detector,
                                const Recognizer& recognizer,
                                const TurnClassifier* classifier,
                                float min_score, ThreadPool& pool) {
-  const Point size = {static_cast<float>(picture.width),
-                      static_cast<float>(picture.height)};
-  std::vector<RotatedRect> rects = {{0.5F * size, {1, 0}, size.x, size.y}};
+  const RotatedRect whole = WholeOf(picture);
+  std::vector<RotatedRect> rects = {whole};
   if (detector != nullptr) rects = detector->FindLines(picture);
   const Point axis = MainAxis(rects);
   for (RotatedRect& rect : rects) rect = Aligned(rect, axis);
@@ -198,8 +197,8 @@ std::vector<TextLine> ReadPage(const Picture& picture, const Detector* detector,
   SortForReading(lines, is_turned ? -1 * axis : axis);
   for (TextLine& line : lines)
     for (Point& corner : line.box)
-      corner = {std::clamp(corner.x, 0.0F, size.x),
-                std::clamp(corner.y, 0.0F, size.y)};
+      corner = {std::clamp(corner.x, 0.0F, whole.length),
+                std::clamp(corner.y, 0.0F, whole.height)};
   return lines;
 }
 

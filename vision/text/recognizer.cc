@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "paddle_ops/vision/description/steps.h"
 #include "paddle_ops/vision/image/warp.h"
@@ -15,17 +16,14 @@ namespace {
 constexpr int kGrain = 8;
 constexpr int kLeastWidth = 64;
 constexpr int kPadding = 8;
-// A longer line is read in windows, which bounds the memory.
-constexpr int kWindow = 3200;
 constexpr int kWindowOverlap = 128;
 constexpr float kLongestLine = 1 << 20;
 
 }  // namespace
 
-Recognizer::Recognizer(const std::filesystem::path& model,
-                       const std::filesystem::path& dictionary,
-                       const Options& options)
-    : network_(model, options) {
+Recognizer::Recognizer(Predictor predictor, const std::filesystem::path& model,
+                       const std::filesystem::path& dictionary)
+    : network_(std::move(predictor)) {
   const Yaml description = LoadDescription(model);
   Describe(description);
   if (const int declared = network_.DeclaredSize(0, 2)) height_ = declared;
@@ -41,6 +39,13 @@ Recognizer::Recognizer(const std::filesystem::path& model,
                                  : Dictionary(dictionary))
                  .Classes(count);
 }
+
+Recognizer::Recognizer(Predictor predictor, const Recognizer& origin,
+                       std::vector<std::string> classes)
+    : network_(std::move(predictor)),
+      normalization_(origin.normalization_),
+      height_(origin.height_),
+      classes_(std::move(classes)) {}
 
 void Recognizer::Describe(const Yaml& description) {
   const Yaml decoder = description["PostProcess"]["name"];
@@ -61,9 +66,26 @@ void Recognizer::Describe(const Yaml& description) {
   }
 }
 
+int Recognizer::WidthOf(const Crop& crop) const {
+  return static_cast<int>(
+      std::clamp(std::ceil(crop.aspect * height_), 1.0F, kLongestLine));
+}
+
+int Recognizer::Padded(int width) {
+  return std::max(kLeastWidth,
+                  (width + kPadding + kGrain - 1) / kGrain * kGrain);
+}
+
+Tensor Recognizer::Input(const Picture& line, int padded) const {
+  return ToPlanes(line, normalization_, padded, height_);
+}
+
+int64_t Recognizer::FramesIn(int padded) const {
+  return Run(Picture(1, height_), padded).dim(1);
+}
+
 Tensor Recognizer::Run(const Picture& line, int width) const {
-  Tensor output =
-      network_.RunOne(ToPlanes(line, normalization_, width, height_));
+  Tensor output = network_.RunOne(Input(line, width));
   Require(output.rank() == 3 && output.dim(0) == 1 &&
               (classes_.empty() || output.dim(2) == std::ssize(classes_)),
           "the recogniser gives ", output,
@@ -73,8 +95,7 @@ Tensor Recognizer::Run(const Picture& line, int width) const {
 
 TextLine Recognizer::Read(const Picture& picture, const Crop& crop) const {
   const RotatedRect& rect = crop.rect;
-  const int width = static_cast<int>(
-      std::clamp(std::ceil(crop.aspect * height_), 1.0F, kLongestLine));
+  const int width = WidthOf(crop);
   std::vector<Frame> frames;
   for (int kept = 0; kept < width;) {
     const int begin = std::max(0, kept - kWindowOverlap);
@@ -83,8 +104,7 @@ TextLine Recognizer::Read(const Picture& picture, const Crop& crop) const {
     window.length = rect.length * (end - begin) / width;
     window.centre = rect.centre + rect.length * (begin + end - width) /
                                       (2 * width) * rect.direction;
-    const int padded = std::max(
-        kLeastWidth, (end - begin + kPadding + kGrain - 1) / kGrain * kGrain);
+    const int padded = Padded(end - begin);
     const Tensor output =
         Run(Warp(picture, window, end - begin, height_), padded);
     const float* probabilities = output.data<float>();

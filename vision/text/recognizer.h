@@ -18,11 +18,32 @@ namespace paddle_ops::vision {
 // it computes next to no padding. Thread-safe.
 class Recognizer {
  public:
+  // A longer line is read in windows, which bounds the memory.
+  static constexpr int kWindow = 3200;
+
   // An empty `dictionary` is the model's own.
   Recognizer(const std::filesystem::path& model,
-             const std::filesystem::path& dictionary, const Options& options);
+             const std::filesystem::path& dictionary, const Options& options)
+      : Recognizer(Predictor::Load(model, options), model, dictionary) {}
+  // `predictor` runs the model that is at that path.
+  Recognizer(Predictor predictor, const std::filesystem::path& model,
+             const std::filesystem::path& dictionary);
+  // For weights that were trained from those of `origin`.
+  Recognizer(Predictor predictor, const Recognizer& origin,
+             std::vector<std::string> classes);
 
   TextLine Read(const Picture& picture, const Crop& crop) const;
+
+  // The rest is for training, which must show lines as Read() does.
+  const std::vector<std::string>& classes() const { return classes_; }
+  int height() const { return height_; }
+  // The width of a crop at that height.
+  int WidthOf(const Crop& crop) const;
+  // The width of the input that holds a line of this one.
+  static int Padded(int width);
+  Tensor Input(const Picture& line, int padded) const;
+  // It runs the model to find out.
+  int64_t FramesIn(int padded) const;
 
  private:
   void Describe(const Yaml& description);

@@ -65,8 +65,10 @@ Names ClassesOfData(const TaskSettings& settings, const Names& old) {
   Names classes;
   for (const std::string& name : old)
     if (labels.erase(name) > 0) classes.push_back(name);
-  std::sort(classes.insert(classes.end(), labels.begin(), labels.end()),
-            classes.end(), [](const std::string& a, const std::string& b) {
+  const auto added =
+      classes.insert(classes.end(), labels.begin(), labels.end());
+  std::sort(added, classes.end(),
+            [](const std::string& a, const std::string& b) {
               return strverscmp(a.c_str(), b.c_str()) < 0;
             });
   return classes;

@@ -211,7 +211,8 @@ TrainOptions TrainOptionsFromFlags() {
                        .weight_decay = FLAGS_weight_decay,
                        .train_mode = FLAGS_train_mode,
                        .seed = FLAGS_seed,
-                       .distributed = true};
+                       .distributed = true,
+                       .clip_norm = FLAGS_clip_norm};
   if (!FLAGS_loss.empty()) options.loss = FLAGS_loss;
   if (!FLAGS_wrt.empty()) options.parameters = Split(FLAGS_wrt, ',');
   if (!FLAGS_startup.empty())

@@ -24,7 +24,7 @@ from environments import PADDLE, ROOT, SHARED
 
 RUNNER = ROOT / "build/bin/paddle-ops"
 RECOGNISERS = {"v2": "ppocr_v2.0_rec_en", "v4": "PP-OCRv4"}
-SETS = {"train": 2000, "validation": 200, "unseen": 500}
+SETS = {"train": 1000, "validation": 200, "unseen": 500}
 MOST_BEFORE, LEAST_AFTER, MOST_SECONDS = 0.5, 0.95, 600
 
 
@@ -100,7 +100,7 @@ def check_memory(work: Path) -> bool:
     """The large set names each picture many times, and each is read anew."""
     lines = (work / "train.txt").read_text()
     peaks = []
-    for copies in (1, 50):
+    for copies in (1, 100):
         (work / "copies.txt").write_text(lines * copies)
         model = SHARED / "models" / RECOGNISERS["v2"]
         cost = train(model, work / "copies.txt", work / "out", "--checkpoint_seconds=1", steps=100)

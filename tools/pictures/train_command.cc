@@ -32,7 +32,7 @@ void SetDefaults() {
 // large one deserves more than one look, and a tiny one would only be learnt by
 // heart.
 int64_t DefaultEpochs(int64_t per_epoch) {
-  constexpr int64_t kSteps = 1000;
+  constexpr int64_t kSteps = 500;
   return std::clamp<int64_t>((kSteps + per_epoch - 1) / per_epoch, 3, 50);
 }
 
@@ -127,11 +127,11 @@ void TrainOnPicturesCommand(const Strings& arguments) {
           problems.size() == 1 ? " fault" : " faults", " in the data:\n",
           StrJoin(problems, "\n"));
 
-  std::string pir = PirOf(source);
-  ChangeClasses(outline.old_classes, outline.origins, model, pir);
+  const ClassChange change(std::move(model), PirOf(source), outline.old_classes,
+                           outline.origins);
   TrainOptions training = TrainOptionsFromFlags();
   training.loss = outline.reads_text ? "ctc" : "cross_entropy";
-  Trainer trainer(std::move(model), training, options);
+  Trainer trainer(change.ToTrain(), training, options);
   const Job job = JoinJob();
   PictureBatches batches(data, *task, pool,
                          {.size = FLAGS_batch_size,
@@ -144,13 +144,13 @@ void TrainOnPicturesCommand(const Strings& arguments) {
   const int64_t per_epoch = batches.per_epoch();
   const int64_t epochs =
       IsGiven("epochs") ? FLAGS_epochs : DefaultEpochs(per_epoch);
-  Results::Settings kept{epochs, per_epoch, outline.files, std::move(pir)};
+  Results::Settings kept{epochs, per_epoch, outline.files};
   if (validation)
     kept.validate = [&](Model trained) {
       return Validate(std::move(trained), *validation, *task, pool);
     };
-  Results results(trainer, folder, std::move(kept));
-  if (job.rank == 0) folder.Claim(trainer.Export(), inputs, results.Names());
+  Results results(trainer, change, folder, std::move(kept));
+  if (job.rank == 0) folder.Claim(results.Latest(), inputs, results.Names());
   trainer.Resume(folder.checkpoint());
   if (job.rank == 0) {
     Announce(data, outline);

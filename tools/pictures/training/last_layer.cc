@@ -1,6 +1,7 @@
 #include "tools/pictures/training/last_layer.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -82,13 +83,18 @@ LastLayer FindLastLayer(const Model& model, int64_t classes) {
   return layer;
 }
 
+int64_t StrideOf(const Tensor& tensor, int axis) {
+  int64_t stride = 1;
+  for (int i = axis + 1; i < tensor.rank(); ++i) stride *= tensor.dim(i);
+  return stride;
+}
+
 // A new class starts as the mean of the old ones. Its logit is then never the
 // largest, so the model reads as it did until it learns otherwise.
 Tensor Rearranged(const Tensor& old, int axis, const Ints& origins) {
   Shape shape = old.shape();
   const int64_t count = std::exchange(shape[axis], std::ssize(origins));
-  int64_t inner = 1;
-  for (int i = axis + 1; i < old.rank(); ++i) inner *= shape[i];
+  const int64_t inner = StrideOf(old, axis);
   Tensor tensor(DType::kFloat32, shape);
   for (int64_t line = 0; line < old.numel() / count; ++line) {
     const int64_t outer = line / inner;
@@ -132,24 +138,9 @@ std::string ChangedPir(const std::string& text, const LastLayer& layer,
   return file.dump();
 }
 
-}  // namespace
-
-void ChangeClasses(int64_t old_classes, const Ints& origins, Model& model,
-                   std::string& pir) {
-  const int64_t classes = std::ssize(origins);
-  bool moves_a_class = classes != old_classes;
-  for (int64_t i = 0; i < classes; ++i) moves_a_class |= origins[i] != i;
-  if (!moves_a_class) return;
-  const LastLayer layer = FindLastLayer(model, old_classes);
-  for (const auto& [name, axis] : layer.axes)
-    model.parameters[name] =
-        Rearranged(model.parameters[name].Get<Tensor>(), axis, origins);
-  if (!pir.empty()) {
-    pir = ChangedPir(pir, layer, old_classes, classes);
-    model.program = ParseProgram(pir);
-    return;
-  }
-  for (VarDesc& var : model.program.blocks[0].vars) {
+void Redeclare(BlockDesc& main, const LastLayer& layer, int64_t old_classes,
+               int64_t classes) {
+  for (VarDesc& var : main.vars) {
     if (!var.dims || var.dims->empty()) continue;
     if (const auto found = layer.axes.find(var.name);
         found != layer.axes.end()) {
@@ -159,6 +150,75 @@ void ChangeClasses(int64_t old_classes, const Ints& origins, Model& model,
       var.dims->back() = classes;
     }
   }
+}
+
+// Multiplies each class's weights by its factor to this power.
+void Rescale(Variable& parameter, int axis, const Reals& factors, int power) {
+  Tensor tensor = parameter.Get<Tensor>();
+  const int64_t inner = StrideOf(tensor, axis);
+  float* values = tensor.mutable_data<float>();
+  for (int64_t i = 0; i < tensor.numel(); ++i)
+    values[i] *= static_cast<float>(
+        std::pow(factors[i / inner % factors.size()], power));
+  parameter = std::move(tensor);
+}
+
+}  // namespace
+
+ClassChange::ClassChange(Model model, std::string pir, int64_t old_classes,
+                         const Ints& origins)
+    : model_(std::move(model)), pir_(std::move(pir)) {
+  // A power of two changes no bit of a weight but its exponent.
+  constexpr double kNewClassFactor = 16;
+  const int64_t classes = std::ssize(origins);
+  bool moves_a_class = classes != old_classes;
+  for (int64_t i = 0; i < classes; ++i) {
+    moves_a_class |= origins[i] != i;
+    factors_.push_back(origins[i] < 0 ? kNewClassFactor : 1);
+  }
+  if (!moves_a_class) return;
+  const LastLayer layer = FindLastLayer(model_, old_classes);
+  if (std::ranges::count(origins, -1) > 0) axes_ = layer.axes;
+  for (const auto& [name, axis] : layer.axes)
+    model_.parameters[name] =
+        Rearranged(model_.parameters[name].Get<Tensor>(), axis, origins);
+  if (pir_.empty()) {
+    Redeclare(model_.program.blocks[0], layer, old_classes, classes);
+  } else {
+    pir_ = ChangedPir(pir_, layer, old_classes, classes);
+    model_.program = ParseProgram(pir_);
+  }
+}
+
+Model ClassChange::ToTrain() const {
+  Model model = model_;
+  std::vector<OpDesc>& ops = model.program.blocks[0].ops;
+  for (const auto& [name, axis] : axes_) {
+    Rescale(model.parameters[name], axis, factors_, -1);
+    const std::string factors = name + "@FACTORS";
+    const std::string whole = name + "@WHOLE";
+    for (OpDesc& op : ops)
+      for (auto& [slot, names] : op.inputs)
+        std::ranges::replace(names, name, whole);
+    ops.insert(
+        ops.begin(),
+        {{"assign_value",
+          {},
+          {{"Out", {factors}}},
+          {{"shape", Ints{std::ssize(factors_)}}, {"fp32_values", factors_}}},
+         {"elementwise_mul",
+          {{"X", {name}}, {"Y", {factors}}},
+          {{"Out", {whole}}},
+          {{"axis", axis}}}});
+  }
+  return model;
+}
+
+Model ClassChange::FromTrained(Model trained) const {
+  trained.program = model_.program;
+  for (const auto& [name, axis] : axes_)
+    Rescale(trained.parameters[name], axis, factors_, 1);
+  return trained;
 }
 
 void RequireOneOfClasses(const Program& program) {

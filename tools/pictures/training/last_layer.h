@@ -2,20 +2,41 @@
 #define PADDLE_OPS_TOOLS_PICTURES_TRAINING_LAST_LAYER_H_
 
 #include <cstdint>
+#include <map>
 #include <string>
 
 #include "paddle_ops/framework/paddle_ops.h"
 
 namespace paddle_ops::runner {
 
-// Gives the model's first output a class for each of `origins`, which is that
-// class's number among the `old_classes`, or -1 for a new one. Throws if the
-// classes change and the output does not come from a linear layer.
-//
-// `pir` is the text of the model's program if that is Paddle 3's JSON, and is
-// otherwise empty. It gets the same change.
-void ChangeClasses(int64_t old_classes, const Ints& origins, Model& model,
-                   std::string& pir);
+// Gives a model's first output other classes. It is immutable.
+class ClassChange {
+ public:
+  // Each of `origins` is a class's number among the `old_classes`, or -1 for a
+  // new one. Throws if the classes change and the output does not come from a
+  // linear layer. `pir` is the text of the program if that is Paddle 3's JSON,
+  // and is otherwise empty.
+  ClassChange(Model model, std::string pir, int64_t old_classes,
+              const Ints& origins);
+
+  // The program's new text.
+  const std::string& pir() const { return pir_; }
+  // The changed model, in a form in which the new classes learn faster than the
+  // rest. At the rate that suits trained weights they would take many times as
+  // long to grow as large.
+  Model ToTrain() const;
+  // Turns that form, with any weights, into the changed model.
+  Model FromTrained(Model trained) const;
+
+ private:
+  Model model_;
+  std::string pir_;
+  // The last layer's parameters, and the axis on which each has the classes.
+  // There are none unless a class is new.
+  std::map<std::string, int> axes_;
+  // In training, each class's weights are held divided by this.
+  Reals factors_;
+};
 
 // Throws unless the model gives a softmax's probabilities, or their logits.
 void RequireOneOfClasses(const Program& program);

@@ -14,9 +14,12 @@ constexpr char kChart[] = "curves.svg";
 
 }  // namespace
 
-Results::Results(const Trainer& trainer, const TrainingFolder& folder,
-                 Settings settings)
-    : trainer_(trainer), folder_(folder), settings_(std::move(settings)) {}
+Results::Results(const Trainer& trainer, const ClassChange& change,
+                 const TrainingFolder& folder, Settings settings)
+    : trainer_(trainer),
+      change_(change),
+      folder_(folder),
+      settings_(std::move(settings)) {}
 
 Strings Results::Names() const {
   Strings names = {kHistory, kChart};
@@ -37,8 +40,7 @@ void Results::Begin() {
         History::Load(folder_.path() / kHistory, steps, settings_.per_epoch);
     // The kept model is scored again, so no record can be out of step with it,
     // and the validation set may have changed.
-    if (settings_.validate &&
-        HoldsProgram(folder_.program(), trainer_.Export().program))
+    if (settings_.validate && HoldsProgram(folder_.program(), Latest().program))
       best_ = settings_.validate(LoadModel(folder_.program()));
   }
   if (steps % settings_.per_epoch != 0 || (steps == 0 && !settings_.validate))
@@ -57,7 +59,7 @@ void Results::SaveCurves() const {
 }
 
 std::string Results::EndEpoch() {
-  const Model model = trainer_.Export();
+  const Model model = Latest();
   if (!settings_.validate) {
     Keep(model);
     return "";
@@ -85,11 +87,11 @@ void Results::Report() const {
 }
 
 void Results::Keep(const Model& model) const {
-  if (settings_.pir.empty())
+  if (change_.pir().empty())
     return SaveWithoutRivals(model, folder_.program(), {});
   // SaveModel() takes such a program only as a file to copy.
   WholeFile program(folder_.program());
-  program.stream() << settings_.pir;
+  program.stream() << change_.pir();
   SaveWithoutRivals(model, folder_.program(),
                     {.copy_program = program.Close()});
 }

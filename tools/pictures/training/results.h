@@ -8,12 +8,14 @@
 #include <string>
 
 #include "tools/pictures/training/history.h"
+#include "tools/pictures/training/last_layer.h"
 #include "tools/runner/training_folder.h"
 
 namespace paddle_ops::runner {
 
 // Keeps the best model so far in the output folder, with its description and
-// its curves. It borrows the trainer and the folder. Not thread-safe.
+// its curves. It borrows the trainer, the change and the folder. Not
+// thread-safe.
 class Results {
  public:
   struct Settings {
@@ -21,15 +23,15 @@ class Results {
     int64_t per_epoch = 0;
     // The names and contents of the files that describe the model.
     std::map<std::string, std::string> files;
-    // The text of a Paddle 3 program, or nothing for protobuf.
-    std::string pir;
     // If it is empty, the latest weights count as the best.
     std::function<Score(Model)> validate;
   };
 
-  Results(const Trainer& trainer, const TrainingFolder& folder,
-          Settings settings);
+  Results(const Trainer& trainer, const ClassChange& change,
+          const TrainingFolder& folder, Settings settings);
 
+  // The model with the trainer's weights.
+  Model Latest() const { return change_.FromTrained(trainer_.Export()); }
   // The files that it writes, but for the model's and the checkpoint.
   Strings Names() const;
   // Starts at the trainer's step, and completes what a killed run left undone.
@@ -48,6 +50,7 @@ class Results {
   void Keep(const Model& model) const;
 
   const Trainer& trainer_;
+  const ClassChange& change_;
   const TrainingFolder& folder_;
   Settings settings_;
   History history_;

@@ -45,7 +45,9 @@ def photograph(ink: Any, colours: Any, draw: random.Random) -> Any:
 
 def seven_segments(draw: random.Random) -> tuple[str, Any]:
     """A meter's reading. As on a real display, the segments that are off show faintly."""
-    cells = draw.choice(["", "", "", "-"]) + "".join(draw.choices("0123456789", k=draw.randint(3, 6)))
+    cells = draw.choice(["", "", "", "-"]) + "".join(
+        draw.choices("0123456789", k=draw.randint(3, 6))
+    )
     point = draw.randint(2, len(cells) + 1)
     width, half, stroke = draw.uniform(32, 44), 38, draw.uniform(4, 6.5)
     gap, pitch, faint = draw.uniform(1.5, 4), width + draw.uniform(32, 40), draw.randint(15, 55)

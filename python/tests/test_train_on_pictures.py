@@ -58,7 +58,10 @@ def recogniser(folder, symbols="rgb", weight=READING):
 
 def classifier(folder, description):
     """It gives the brightest channel."""
-    lines = [tensor("x", shape=(-1, 3, -1, -1)), op("reduce_mean", "X=x", "Out=features", dim=[2, 3])]
+    lines = [
+        tensor("x", shape=(-1, 3, -1, -1)),
+        op("reduce_mean", "X=x", "Out=features", dim=[2, 3]),
+    ]
     model = ending_in_a_layer(lines, (-1,), np.eye(3, dtype=np.float32), BIAS[2:])
     return picture_programs.save(folder, model, description)
 
@@ -174,7 +177,9 @@ def test_a_killed_run_ends_as_an_unbroken_one(tmp_path, model):
     for number in [signal.SIGKILL, signal.SIGKILL, signal.SIGTERM] * 4:
         before = checkpoint.exists() and checkpoint.read_bytes()
         with subprocess.Popen([RUNNER, *words], stdout=subprocess.DEVNULL) as run:
-            while run.poll() is None and before == (checkpoint.exists() and checkpoint.read_bytes()):
+            while run.poll() is None and before == (
+                checkpoint.exists() and checkpoint.read_bytes()
+            ):
                 time.sleep(0.001)
             time.sleep(draw.uniform(0, 0.01))
             run.send_signal(number)
@@ -247,6 +252,7 @@ def test_every_fault_is_reported_with_its_line_before_training(tmp_path, model):
         "a.png\trx\u00a0x".encode(): "the dictionary lacks 'x' (U+0078), '\u00a0' (U+00A0)",
         b"a.png\t" + b"r" * 9: "it needs 17 frames, and the model makes 16 of these 32x8 pixels",
         b"long.png\tr": "cut it into shorter lines",
+        "a.png\tr\u0301\x1b".encode(): "joins it to its letter), the control code U+001B",
         b"a.png rg": "no tab",
         b"a.png\t ": "no label",
         b"\trg": "no path",
@@ -257,7 +263,7 @@ def test_every_fault_is_reported_with_its_line_before_training(tmp_path, model):
     data.write_bytes(b"\r\n".join([b"a.png\trrrrrrrrg", b"", *faults]))
     validation.write_text("gone.png\ty")
     lines = refusal(model, data, tmp_path / "out", f"--validation={validation}").splitlines()
-    assert "12 faults" in lines[0]
+    assert "13 faults" in lines[0]
     for number, (line, fault) in enumerate(zip(lines[1:-2], faults.values(), strict=True), 3):
         assert line.startswith(f"'{data}', line {number}: ") and fault in line
     assert all(line.startswith(f"'{validation}', line 1: ") for line in lines[-2:])
@@ -282,6 +288,17 @@ def test_a_new_dictionary_keeps_the_known_rows(tmp_path, model):
     assert (tmp_path / "again/dict.txt").read_bytes() == "\n".join([*symbols, ""]).encode()
 
 
+def test_new_symbols_learn_sixteen_times_as_fast(tmp_path, model):
+    (tmp_path / "new.txt").write_text("r\ng\nb\nx\n")
+    data = label_file(tmp_path / "train.txt", 4, "rxb")
+    flags = [f"--dict={tmp_path / 'new.txt'}", "--epochs=1"]
+    train(model, data, tmp_path / "same", *flags, "--learning_rate=0")
+    train(model, data, tmp_path / "out", *flags)
+    # Adam's first step is as large as the rate.
+    moves = np.abs(weights(tmp_path / "out") - weights(tmp_path / "same")).max(axis=0)
+    np.testing.assert_allclose(moves, 0.0005 * np.array([1, 1, 1, 1, 16, 1]), rtol=0.01)
+
+
 def test_a_dictionary_describes_a_model_that_has_none(tmp_path):
     model = recogniser(tmp_path / "model", None)
     data = label_file(tmp_path / "train.txt", 3, "xyz")
@@ -302,9 +319,13 @@ def test_the_rest_of_the_description_is_kept_and_followed(tmp_path):
     data = label_file(tmp_path / "train.txt", 5)
     train(model, data, tmp_path / "out", "--learning_rate=0.2")
     assert read(tmp_path / "out", "rrgb") == "rrgb"
-    assert (tmp_path / "out/inference.yml").read_text().startswith(
-        'Global:\n  model_name: mine\n  "a b":\n    - "no"\n    - 3\n    - {}\n'
-        "Hpi:\n  a:\n    - - 1\n      - 2\n  b:\n    - - 1\n      - 2\n"
+    assert (
+        (tmp_path / "out/inference.yml")
+        .read_text()
+        .startswith(
+            'Global:\n  model_name: mine\n  "a b":\n    - "no"\n    - 3\n    - {}\n'
+            "Hpi:\n  a:\n    - - 1\n      - 2\n  b:\n    - - 1\n      - 2\n"
+        )
     )
 
 
@@ -390,7 +411,9 @@ def test_a_paddle_3_classifier_gets_new_classes_in_its_own_form(tmp_path, shared
     (tmp_path / "names.txt").write_text("cat\ndog\n")
     flags = ["--mean=0.5", "--std=0.5", f"--labels={tmp_path / 'names.txt'}", "--wrt=linear_1.*"]
     for epochs in (1, 2):
-        out = train(shared / "models/pir_cat_dog", data, tmp_path / "out", *flags, f"--epochs={epochs}")
+        out = train(
+            shared / "models/pir_cat_dog", data, tmp_path / "out", *flags, f"--epochs={epochs}"
+        )
     assert "1 of the model's 2, and 2 new" in out and "resuming" in out
     ops = json.loads((tmp_path / "out/inference.json").read_text())["program"]["regions"][0]
     shapes = [each["O"][0]["TT"]["D"][1] for each in ops["blocks"][0]["ops"][-4:]]

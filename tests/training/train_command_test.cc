@@ -147,6 +147,29 @@ TEST_F(TrainCommand, ASignalSavesTheStepsSoFar) {
   }
 }
 
+TEST_F(TrainCommand, TheScheduleAndTheClippingSetTheSizeOfEachStep) {
+  SaveModel(WithPorts(MainBlock({Op("elementwise_mul", "X=x Y=w", "Out=y")}),
+                      "x", "y", {{"w", Floats({1}, {0})}}),
+            folder_ / "in/cnn.pdmodel");
+  // The gradient is always -4.
+  SaveNpy(Floats({1}, {4}), folder_ / "x.npy");
+  SaveNpy(Floats({1}, {1000}), folder_ / "labels.npy");
+  const auto weight_after = [&](const std::string& flag) {
+    EXPECT_EQ(
+        Runner(Arguments(flag, {"--loss=l1", "--optimizer=sgd",
+                                "--learning_rate=1", "--epochs=20", flag}))
+            .error,
+        "");
+    return *Result(flag).parameters["w"].Get<Tensor>().data<float>();
+  };
+  EXPECT_EQ(weight_after("--seed=0"), 20 * 4);
+  EXPECT_NEAR(weight_after("--clip_norm=0.5"), 20 * 0.5, 1e-4);
+  // Two steps warm up, and the other 18 have rates that add up to 9.5.
+  EXPECT_NEAR(weight_after("--schedule=cosine"), (0.5 + 1 + 9.5) * 4, 1e-4);
+  EXPECT_TRUE(Refuses(Arguments("out", {"--schedule=linear"}), {"cosine"}));
+  EXPECT_TRUE(Refuses(Arguments("out", {"--validation=a.txt"}), {"--data"}));
+}
+
 // Each step moves w down by the sum of its samples.
 class TrainOnSums : public TrainCommand {
  protected:

@@ -9,7 +9,6 @@
 #include "tools/runner/flags.h"
 #include "tools/runner/interrupts.h"
 #include "tools/runner/progress_bar.h"
-#include "tools/runner/system.h"
 
 namespace paddle_ops::runner {
 namespace {
@@ -25,7 +24,6 @@ class StepProgress {
  public:
   StepProgress(int64_t first, int64_t last, int64_t per_epoch)
       : first_(first), last_(last), per_epoch_(per_epoch) {}
-  ~StepProgress() { Show(""); }
 
   void Add(int64_t done, double loss) {
     constexpr int kBarWidth = 12;
@@ -33,21 +31,18 @@ class StepProgress {
     ++count_;
     if (SecondsSince(shown_) < 0.1) return;
     shown_ = Clock::now();
-    Show(StrCat(ProgressBar(static_cast<double>(done) / last_, kBarWidth), " ",
-                Line(done, "")));
+    status_.Show(
+        StrCat(ProgressBar(static_cast<double>(done) / last_, kBarWidth), " ",
+               Line(done, "")));
   }
 
   void EndEpoch(int64_t done, const std::string& scores) {
-    Show("");
+    status_.Show("");
     std::cout << Line(done, scores) << std::endl;
     sum_ = count_ = 0;
   }
 
  private:
-  static void Show(const std::string& line) {
-    if (HasTerminal()) std::cerr << "\r\x1b[K" << line;
-  }
-
   std::string Line(int64_t done, const std::string& scores) const {
     const int64_t left =
         std::llround(SecondsSince(start_) * static_cast<double>(last_ - done) /
@@ -58,6 +53,7 @@ class StepProgress {
                   " min ", left % 60, " s left");
   }
 
+  StatusLine status_;
   int64_t first_;
   int64_t last_;
   int64_t per_epoch_;

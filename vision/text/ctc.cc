@@ -51,6 +51,18 @@ void ToLogicalOrder(std::vector<Symbol>& symbols) {
   }
 }
 
+// The number tells characters apart that look the same, or like nothing.
+std::string NameOf(char32_t c, std::string_view text) {
+  char digits[16];
+  std::snprintf(digits, sizeof digits, "U+%04X", static_cast<unsigned>(c));
+  const std::string number = digits;
+  if (c < ' ' || (c >= 0x7F && c <= 0x9F)) return "the control code " + number;
+  if (c >= 0x300 && c <= 0x36F)
+    return StrCat("the loose accent ", number,
+                  " (Unicode's form NFC joins it to its letter)");
+  return StrCat("'", text, "' (", number, ")");
+}
+
 }  // namespace
 
 Frame Likeliest(std::span<const float> probabilities, float position) {
@@ -127,14 +139,10 @@ std::vector<int64_t> CtcEncoder::Encode(std::string_view text) const {
     if (length > 0) {
       symbols.push_back({text.substr(0, length)});
     } else {
-      // The number tells characters apart that look the same, or like nothing.
       auto end = text.begin();
-      char number[16];
-      std::snprintf(number, sizeof number, "U+%04X",
-                    static_cast<unsigned>(utf8::unchecked::next(end)));
+      const char32_t c = utf8::unchecked::next(end);
       length = end - text.begin();
-      const std::string name =
-          StrCat("'", text.substr(0, length), "' (", std::string(number), ")");
+      const std::string name = NameOf(c, text.substr(0, length));
       if (std::ranges::count(unknown, name) == 0) unknown.push_back(name);
     }
     text.remove_prefix(length);

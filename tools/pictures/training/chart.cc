@@ -94,13 +94,14 @@ std::string Draw(const Panel& panel, int top, int64_t epochs) {
     svg += StrCat(x_of(mark.epoch), ",", y_of(scaled(mark.value)), " ");
   svg += "'/>\n";
   if (panel.kept)
-    svg += StrCat(
-        "<circle cx='", x_of(panel.kept->epoch), "' cy='",
-        y_of(panel.kept->value), "' r='5' fill='#d9730d'/>\n",
-        Label(kRight, top + kAbove - 14, "end",
-              StrCat("<tspan fill='#d9730d'>&#9679;</tspan> the kept weights: ",
-                     static_cast<float>(std::round(1e4 * panel.kept->value) /
-                                        1e4))));
+    svg += StrCat("<circle cx='", x_of(panel.kept->epoch), "' cy='",
+                  y_of(panel.kept->value),
+                  "' r='5' fill='#d9730d'/>\n<g fill='#b35a00'>",
+                  Label(kRight, top + kAbove - 14, "end",
+                        StrCat("the kept weights: ",
+                               static_cast<float>(
+                                   std::round(1e4 * panel.kept->value) / 1e4))),
+                  "</g>\n");
   return svg;
 }
 

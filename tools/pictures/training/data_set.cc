@@ -8,6 +8,7 @@
 
 #include "paddle_ops/vision/document.h"
 #include "tools/runner/flags.h"
+#include "tools/runner/progress_bar.h"
 
 namespace paddle_ops::runner {
 namespace {
@@ -71,6 +72,7 @@ DataSet::DataSet(const fs::path& data, const fs::path& left_out,
                  const vision::TrainingTask& task, ThreadPool& pool,
                  Strings& problems) {
   RequireTemporaryFile(file_ != nullptr);
+  StatusLine status;
   std::vector<vision::Sample> round;
   const auto examine_round = [&] {
     std::vector<Finding> findings(round.size());
@@ -87,6 +89,7 @@ DataSet::DataSet(const fs::path& data, const fs::path& left_out,
       Keep(round[i], findings[i].width);
     }
     round.clear();
+    status.Show(StrCat("checked ", size(), " pictures"));
   };
   vision::VisitSamples(data, left_out, [&](vision::Sample sample) {
     round.push_back(std::move(sample));

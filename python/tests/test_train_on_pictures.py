@@ -168,7 +168,7 @@ def test_the_best_weights_outlast_worse_epochs_and_later_runs(tmp_path, model):
 
 def test_a_killed_run_ends_as_an_unbroken_one(tmp_path, model):
     data = label_file(tmp_path / "train.txt", 23, "gbr")
-    # Training makes half of these right and the other half wrong, so the best epoch is not the last.
+    # Training makes some of these right and others wrong, so the scores rise and fall.
     validation = label_file(tmp_path / "val.txt", 9, "gbb", seed=1)
     flags = [f"--validation={validation}", "--learning_rate=0.05", "--batch_size=5", "--epochs=30"]
     train(model, data, tmp_path / "whole", *flags)

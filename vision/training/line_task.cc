@@ -19,17 +19,19 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
+// PaddleOCR and RapidOCR pad each line to at least this.
+constexpr int kCustomaryWidth = 320;
 // Other pictures stay as they are, which is how they will be read.
 constexpr float kVariedShare = 0.7F;
 
 std::string Describe(const Yaml& origin, int height, const Texts& symbols) {
-  const std::string preparation = origin["PreProcess"]
-                                      ? YamlValue(origin["PreProcess"], 1)
-                                      : StrCat(R"(
+  const std::string preparation =
+      origin["PreProcess"] ? YamlValue(origin["PreProcess"], 1)
+                           : StrCat(R"(
   transform_ops:
     - DecodeImage: {channel_first: false, img_mode: BGR}
     - RecResizeImg: {image_shape: [3, )",
-                                               height, ", 320]}\n");
+                                    height, ", ", kCustomaryWidth, "]}\n");
   return StrCat(OtherEntries(origin), "PreProcess:", preparation,
                 "PostProcess:\n  name: CTCLabelDecode\n  character_dict:",
                 YamlValue(symbols, 2));
@@ -47,6 +49,7 @@ class LineTask final : public TrainingTask {
                      : origin_.classes()),
         encoder_(classes_) {
     outline_ = {.reads_text = true,
+                .customary_width = kCustomaryWidth,
                 .old_classes = std::ssize(origin_.classes())};
     const CtcEncoder old(origin_.classes());
     for (const std::string& symbol : classes_)

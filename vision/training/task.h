@@ -37,6 +37,8 @@ class PADDLE_OPS_API TrainingTask {
   struct Outline {
     // Whether a label is a text. Otherwise it is the name of a class.
     bool reads_text = false;
+    // Other programs pad a narrower input to this width, where we do not.
+    int customary_width = 0;
     // The number of classes before training.
     int64_t old_classes = 0;
     // For each class of the trained model, its old number, or -1 if it is new.

@@ -76,6 +76,14 @@ void PictureBatches::Arrange(int64_t epoch) {
     for (int64_t i = 0; i < std::ssize(keyed); ++i)
       sample_order_[first + i] = keyed[i].second;
   }
+  // The largest batch comes first, so that its memory is taken once, and a lack
+  // of it shows at once.
+  if (epoch == 0)
+    std::iter_swap(
+        batch_order_.begin(),
+        std::ranges::max_element(batch_order_, {}, [&](int64_t batch) {
+          return WidthOf(batch) * (Start(batch + 1) - Start(batch));
+        }));
 }
 
 int64_t PictureBatches::Start(int64_t batch) const {
@@ -90,13 +98,22 @@ Ints PictureBatches::SamplesOf(int64_t batch) const {
   return samples;
 }
 
+int PictureBatches::WidthOf(int64_t batch) const {
+  // A model that never saw long padding would misread in other programs.
+  const bool pads =
+      settings_.augments && Draw(settings_.seed, epoch_, ~batch) % 4 == 0;
+  int width = pads ? task_.outline().customary_width : 0;
+  for (const int64_t sample : SamplesOf(batch))
+    width = std::max(width, data_.width(sample));
+  return width;
+}
+
 Shard PictureBatches::At(int64_t step) {
   if (step / per_epoch() != epoch_) Arrange(step / per_epoch());
-  const Ints samples = SamplesOf(batch_order_[step % per_epoch()]);
+  const int64_t batch = batch_order_[step % per_epoch()];
+  const Ints samples = SamplesOf(batch);
   // Every process pads to the whole batch's width, as a single one would.
-  int width = 0;
-  for (const int64_t sample : samples)
-    width = std::max(width, data_.width(sample));
+  const int width = WidthOf(batch);
   const ShardPlace place(std::ssize(samples), settings_.job);
   std::vector<Tensor> inputs(place.rows);
   std::vector<Ints> labels(place.rows);

@@ -41,6 +41,7 @@ class PictureBatches {
   // The place of a batch's first sample in `sample_order_`.
   int64_t Start(int64_t batch) const;
   Ints SamplesOf(int64_t batch) const;
+  int WidthOf(int64_t batch) const;
 
   const DataSet& data_;
   const vision::TrainingTask& task_;

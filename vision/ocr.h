@@ -27,6 +27,9 @@ struct TextLine {
   Quad box;
   // The parts of `text` between spaces.
   std::vector<Word> words;
+  // Whether each symbol is all but certain in one of its frames. `score` counts
+  // only the first, which may catch no more than the symbol's edge.
+  bool is_certain = false;
 };
 
 struct TextPage {

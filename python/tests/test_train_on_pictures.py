@@ -137,6 +137,16 @@ def test_a_recogniser_learns_and_ocr_loads_it(tmp_path, model):
     assert [len(curve.get("points").split()) for curve in curves] == [150, 51, 51]
 
 
+def test_ocr_does_not_turn_a_line_whose_symbols_are_certain(tmp_path):
+    model = recogniser(tmp_path / "model", weight=READING * 2)
+    pixels = np.array(Image.open(paint(tmp_path / "line.png", "rgb")))
+    # Each bar starts with a doubtful frame, so the line scores more upside down.
+    pixels[:, np.arange(48) % 16 < 4] //= 255
+    pixels[:, np.arange(48) % 16 < 4] *= 150
+    (page,) = paddle_ops.vision.Ocr(det=False, rec=model)([pixels])
+    assert (page.lines[0].text, page.lines[0].score < 0.9) == ("rgb", True)
+
+
 def test_the_edit_distance_counts_characters(tmp_path):
     model = recogniser(tmp_path / "model", "é中b")
     for name, bars in {"a": "rgb", "b": "rgb", "c": "rb", "d": "rrgg"}.items():

@@ -76,6 +76,14 @@ TEST(Ctc, RepeatsMergeUnlessABlankPartsThem) {
   EXPECT_EQ(Decoded({0, 0}, {""}).text, "");
 }
 
+TEST(Ctc, ALineIsCertainIfEachSymbolIsInSomeFrame) {
+  std::vector<Frame> frames = {{1, 0.6F}, {1, 1}, {0, 0.5F}, {1, 1}};
+  EXPECT_FLOAT_EQ(DecodeCtc(frames, {"", "a"}).score, 0.8F);
+  EXPECT_TRUE(DecodeCtc(frames, {"", "a"}).is_certain);
+  frames.back().probability = 0.9F;
+  EXPECT_FALSE(DecodeCtc(frames, {"", "a"}).is_certain);
+}
+
 TEST(Ctc, AScriptThatRunsLeftwardsComesAsItIsTyped) {
   EXPECT_EQ(
       Decoded({1, 2, 5, 3, 4}, {"", "1", "2", "\u05D1", "\u05D0", " "}).text,

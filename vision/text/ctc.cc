@@ -10,9 +10,13 @@
 namespace paddle_ops::vision {
 namespace {
 
+constexpr float kCertain = 0.99F;
+
 struct Symbol {
   std::string_view text;
-  float position;
+  float position = 0;
+  // The highest probability in any of its frames.
+  float peak = 0;
 };
 
 char32_t FirstOf(const Symbol& symbol) {
@@ -88,12 +92,17 @@ TextLine DecodeCtc(std::span<const Frame> frames,
   std::vector<Symbol> symbols;
   int64_t previous = 0;
   for (const Frame& frame : frames) {
-    if (std::exchange(previous, frame.best) == frame.best || frame.best == 0)
-      continue;
-    symbols.push_back({classes[frame.best], frame.position});
-    line.score += (frame.probability - line.score) / symbols.size();
+    const bool repeats = std::exchange(previous, frame.best) == frame.best;
+    if (frame.best == 0) continue;
+    if (!repeats) {
+      symbols.push_back({classes[frame.best], frame.position});
+      line.score += (frame.probability - line.score) / symbols.size();
+    }
+    symbols.back().peak = std::max(symbols.back().peak, frame.probability);
   }
   if (symbols.empty()) return line;
+  line.is_certain =
+      std::ranges::min(symbols, {}, &Symbol::peak).peak >= kCertain;
   const float half_width = 0.5F / symbols.size();
   ToLogicalOrder(symbols);
 

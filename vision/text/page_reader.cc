@@ -31,6 +31,12 @@ constexpr float kNarrowed = 0.75F;
 // A line of fewer heights has little to save, and is often a number.
 constexpr float kLeastNarrowed = 6;
 
+// A display's digits may read as well upside down, so a fine-tuned model's
+// right reading must not lose by a small flaw in its score.
+bool IsSurelyUpright(const TextLine& line) {
+  return line.score >= kSureScore || line.is_certain;
+}
+
 // Digits are wide enough too, but narrowing would merge letters such as "ll".
 bool IsSurelyWide(const TextLine& line) {
   const auto is_wide = [](char32_t c) { return c >= 0x3000 && c <= 0x9FFF; };
@@ -90,9 +96,9 @@ class Candidate {
   }
 
   // By how much it reads better turned over, unless it reads well as expected.
-  float GainFromTurning(bool is_turned, float enough) {
-    const float score = Reading(is_turned).score;
-    return score >= enough ? 0 : Reading(!is_turned).score - score;
+  float GainFromTurning(bool is_turned) {
+    const TextLine& line = Reading(is_turned);
+    return IsSurelyUpright(line) ? 0 : Reading(!is_turned).score - line.score;
   }
 
  private:
@@ -129,9 +135,9 @@ bool IsPageTurned(const Picture& picture, std::vector<Candidate>& lines,
       const bool guess =
           classifier != nullptr &&
           classifier->IsUpsideDown(picture, line.rect(false)) > 0.5F;
-      const float gain = line.Reading(guess).score >= kSureScore
+      const float gain = IsSurelyUpright(line.Reading(guess))
                              ? -2 * kMargin
-                             : line.GainFromTurning(guess, kSureScore);
+                             : line.GainFromTurning(guess);
       votes[first + i] = guess ? -gain : gain;
     });
     const auto [least, most] = std::ranges::minmax(votes);
@@ -182,7 +188,7 @@ std::vector<TextLine> ReadPage(const Picture& picture, const Detector* detector,
         (classifier != nullptr ? classifier->IsUpsideDown(picture, rect) > 0.5F
                                : line.score < kDoubtfulScore);
     if (is_doubtful && rect.length >= kOblong * rect.height &&
-        candidate.GainFromTurning(is_turned, kSureScore) > kMargin)
+        candidate.GainFromTurning(is_turned) > kMargin)
       line = candidate.Reading(!is_turned);
     // A tall box may be a few symbols that run down the page.
     if (rect.height >= kOblong * rect.length) {

@@ -298,7 +298,7 @@ def test_a_new_dictionary_keeps_the_known_rows(tmp_path, model):
     assert (tmp_path / "again/dict.txt").read_bytes() == "\n".join([*symbols, ""]).encode()
 
 
-def test_new_symbols_learn_sixteen_times_as_fast(tmp_path, model):
+def test_new_symbols_learn_faster(tmp_path, model):
     (tmp_path / "new.txt").write_text("r\ng\nb\nx\n")
     data = label_file(tmp_path / "train.txt", 4, "rxb")
     flags = [f"--dict={tmp_path / 'new.txt'}", "--epochs=1"]
@@ -306,7 +306,7 @@ def test_new_symbols_learn_sixteen_times_as_fast(tmp_path, model):
     train(model, data, tmp_path / "out", *flags)
     # Adam's first step is as large as the rate.
     moves = np.abs(weights(tmp_path / "out") - weights(tmp_path / "same")).max(axis=0)
-    np.testing.assert_allclose(moves, 0.0005 * np.array([1, 1, 1, 1, 16, 1]), rtol=0.01)
+    np.testing.assert_allclose(moves, 0.0003 * np.array([1, 1, 1, 1, 32, 1]), rtol=0.01)
 
 
 def test_a_dictionary_describes_a_model_that_has_none(tmp_path):

@@ -23,7 +23,7 @@ namespace {
 
 void SetDefaults() {
   SetDefault("batch_size", "16");
-  SetDefault("learning_rate", "0.0005");
+  SetDefault("learning_rate", "0.0003");
   SetDefault("schedule", "cosine");
   SetDefault("clip_norm", "5");
 }

@@ -169,7 +169,7 @@ ClassChange::ClassChange(Model model, std::string pir, int64_t old_classes,
                          const Ints& origins)
     : model_(std::move(model)), pir_(std::move(pir)) {
   // A power of two changes no bit of a weight but its exponent.
-  constexpr double kNewClassFactor = 16;
+  constexpr double kNewClassFactor = 32;
   const int64_t classes = std::ssize(origins);
   bool moves_a_class = classes != old_classes;
   for (int64_t i = 0; i < classes; ++i) {

@@ -114,7 +114,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parts = [*RECOGNISERS, "memory"]
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--style", choices=rendered_lines.STYLES, default="segments")
+    parser.add_argument(
+        "--style",
+        choices=rendered_lines.STYLES,
+        default="segments",
+        help="the targets are for the default",
+    )
     parser.add_argument("--seed", type=int, default=0, help="for the lines")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:

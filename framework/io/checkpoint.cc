@@ -60,7 +60,7 @@ ParameterMap ReadCheckpoint(const std::filesystem::path& path,
   };
   if (const std::string stored = ReadIdentity(file); stored != identity)
     refuse("is from other training: it has (", stored, "), and this is (",
-           identity, ")");
+           identity, "); remove it to start afresh, or name another place");
   if (file.Read<uint64_t>() != like.size())
     refuse("is from training other parameters");
   std::vector<VarDesc> declared;

@@ -243,6 +243,8 @@ def test_quotes_that_no_spreadsheet_wrote_are_text(tmp_path):
     data.write_text('a.png\t"b,b"\nb.png\tb,b\n')
     out = train(model, data, tmp_path / "out", f"--validation={data}", "--epochs=1")
     assert "before training, accuracy 100.00%" in out
+    data.write_text('a.png\t"b,b"\n')
+    assert "taken for a spreadsheet's" in train(model, data, tmp_path / "quoted", "--epochs=1")
 
 
 def test_paths_may_start_at_the_working_folder(tmp_path, model):
@@ -296,6 +298,35 @@ def test_a_new_dictionary_keeps_the_known_rows(tmp_path, model):
     (tmp_path / "out/dict.txt").unlink()
     train(tmp_path / "out", data, tmp_path / "again", "--epochs=1")
     assert (tmp_path / "again/dict.txt").read_bytes() == "\n".join([*symbols, ""]).encode()
+
+
+def test_a_symbol_that_a_dictionary_repeats_gets_one_class(tmp_path, model):
+    # This one also lies beside the model's own.
+    (model / "new_dict.txt").write_text("r\ng\n \nb\nr\n")
+    data = label_file(tmp_path / "train.txt", 3)
+    flags = [f"--dict={model / 'new_dict.txt'}", "--learning_rate=0", "--epochs=1"]
+    train(model, data, tmp_path / "out", *flags)
+    assert np.array_equal(weights(tmp_path / "out"), np.vstack([READING, BIAS]))
+
+
+def test_a_run_that_fails_at_once_leaves_a_model_that_fits_its_dictionary(tmp_path, model):
+    data = label_file(tmp_path / "train.txt", 3)
+    train(model, data, tmp_path / "out", "--epochs=1")
+    (tmp_path / "out/checkpoint").unlink()
+    (tmp_path / "new.txt").write_text("b\ng\nr\n")
+    flags = [f"--dict={tmp_path / 'new.txt'}", "--force", "--timeout=1e-9"]
+    assert "step 1" in refusal(model, data, tmp_path / "out", *flags)
+    assert read(tmp_path / "out", "rrgb") == "rrgb"
+
+
+def test_new_symbols_are_trained_whatever_wrt_says_and_never_kept_untrained(tmp_path, model):
+    (tmp_path / "new.txt").write_text("r\ng\nb\nx\n")
+    data = label_file(tmp_path / "train.txt", 16, "xxx")
+    flags = [f"--dict={tmp_path / 'new.txt'}", "--wrt=b", "--learning_rate=0.5", "--epochs=2"]
+    flags.append(f"--validation={label_file(tmp_path / 'val.txt', 5)}")
+    out = train(model, data, tmp_path / "out", *flags)
+    assert "before training, accuracy 100.00%" in out and "kept the weights of epoch" in out
+    assert not np.allclose(weights(tmp_path / "out")[:3, 4], READING.mean(axis=1))
 
 
 def test_new_symbols_learn_faster(tmp_path, model):
@@ -395,6 +426,30 @@ def test_a_folder_for_each_class_gives_a_classifier_that_predict_loads(tmp_path)
     for name in ("blue", "red", "c10", "c9"):
         assert best(data / "out", data / name / "below/2.png") == name
     assert "nothing is left" in train(model, data, data / "out", f"--validation={data}")
+
+
+def test_the_parts_of_a_data_set_are_not_taken_for_classes(tmp_path):
+    model = classifier(tmp_path / "model", classifying({"ResizeImage": {"size": 8}}))
+    for part in ("split/train", "split/Val", "data", "data/held"):
+        class_folders(tmp_path / part, a="r", b="b")
+    assert f"--data={tmp_path}/split/train" in refusal(model, tmp_path / "split", tmp_path / "out")
+    inside = f"--validation={tmp_path / 'data/held'}"
+    assert "inside --data" in refusal(model, tmp_path / "data", tmp_path / "out", inside)
+
+
+def test_a_threshold_between_two_classes_is_kept(tmp_path):
+    lines = [
+        tensor("x", shape=(-1, 3, -1, -1)),
+        op("reduce_mean", "X=x", "Out=features", dim=[2, 3]),
+    ]
+    two = ending_in_a_layer(lines, (-1,), np.eye(3, 2, dtype=np.float32), BIAS[3:])
+    steps = [{"ResizeImage": {"size": 8}}, {"NormalizeImage": {"mean": 0.5, "std": 1}}]
+    rule = {"threshold": 0.01, "label_0": "a", "label_1": "b"}
+    model = picture_programs.save(tmp_path / "model", two, classifying(*steps, ThreshOutput=rule))
+    data = class_folders(tmp_path / "data", a="r", b="g")
+    flags = ["--learning_rate=0", "--epochs=1", f"--validation={data}"]
+    assert "before training, accuracy 50.00%" in train(model, data, tmp_path / "out", *flags)
+    assert best(tmp_path / "out", data / "a/below/1.png") == "b"
 
 
 def test_flags_that_describe_a_classifier_go_into_its_description(tmp_path):

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <iterator>
@@ -88,7 +89,24 @@ void Announce(const DataSet& data,
   if (added > 0 || classes != outline.old_classes)
     std::cout << ": " << classes - added << " of the model's "
               << outline.old_classes << ", and " << added << " new";
+  if (data.quoted_labels() > 0)
+    std::cout
+        << "; the quotes around " << data.quoted_labels()
+        << " of the labels are taken for a spreadsheet's, and not for text";
   std::cout << std::endl;
+}
+
+// A folder inside --data would be taken for a class, or for a part of one.
+void RequireValidationApart() {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (!fs::is_directory(FLAGS_data, ignored) ||
+      !fs::is_directory(FLAGS_validation, ignored))
+    return;
+  const fs::path inside = fs::relative(FLAGS_validation, FLAGS_data);
+  Require(
+      inside == "." || *inside.begin() == "..",
+      "--validation must not be inside --data, whose folders are the classes");
 }
 
 }  // namespace
@@ -101,6 +119,7 @@ void TrainOnPicturesCommand(const Strings& arguments) {
     Require(!IsGiven(flag), "--data does not go with --", flag);
   SetDefaults();
   CheckTrainingFlags();
+  RequireValidationApart();
   const ProgramFile source = LoadProgram(arguments[0]);
   // PaddleOCR and PaddleX look for this name.
   TrainingFolder folder(source, "inference");
@@ -127,9 +146,12 @@ void TrainOnPicturesCommand(const Strings& arguments) {
           problems.size() == 1 ? " fault" : " faults", " in the data:\n",
           StrJoin(problems, "\n"));
 
-  const ClassChange change(std::move(model), PirOf(source), outline.old_classes,
-                           outline.origins);
   TrainOptions training = TrainOptionsFromFlags();
+  const ClassChange change(std::move(model), PirOf(source), outline.old_classes,
+                           outline.origins, training.optimizer);
+  if (!training.parameters.empty())
+    std::ranges::copy(change.GrownParameters(),
+                      std::back_inserter(training.parameters));
   training.loss = outline.reads_text ? "ctc" : "cross_entropy";
   Trainer trainer(change.ToTrain(), training, options);
   const Job job = JoinJob();

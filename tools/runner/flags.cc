@@ -61,7 +61,7 @@ DEFINE_string(wrt, "",
               "by default all");
 DEFINE_string(loss, "",
               "grad: a variable; train: cross_entropy (the default), "
-              "binary_cross_entropy, mse or l1");
+              "binary_cross_entropy, ctc, mse or l1");
 DEFINE_string(
     labels, "",
     "train: a .npy file with a label for each sample; predict, train --data: a "

@@ -55,6 +55,14 @@ Normalization Normalized(const Normalization& before, double factor,
   return before.Then(factor, ChannelsOf(settings["mean"], mean), divisors);
 }
 
+bool DecodesToBgr(const Yaml& settings) {
+  const Yaml mode = settings["img_mode"];
+  if (mode && mode.Word() != "rgb" && mode.Word() != "bgr")
+    mode.Refuse(ErrorCode::kUnsupported, "the img_mode '", mode.Text(),
+                "' is not supported");
+  return mode ? mode.Word() == "bgr" : !settings["to_rgb"].Flag(true);
+}
+
 Normalization NormalizedImage(const Normalization& before,
                               const Yaml& settings) {
   settings.AllowOnly(

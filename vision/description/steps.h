@@ -38,6 +38,8 @@ Normalization Normalized(const Normalization& before, double factor,
 // The same for the NormalizeImage of PaddleClas and PaddleOCR.
 Normalization NormalizedImage(const Normalization& before,
                               const Yaml& settings);
+// `settings` are those of a step DecodeImage.
+bool DecodesToBgr(const Yaml& settings);
 
 }  // namespace paddle_ops::vision
 

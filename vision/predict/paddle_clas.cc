@@ -81,12 +81,7 @@ Recipe ReadPaddleClas(const Yaml& description) {
       step.place.Refuse(ErrorCode::kUnsupported, "the step '", step.name,
                         "' is for OCR, which `paddle-ops ocr` runs");
     } else if (step.name == "DecodeImage") {
-      const Yaml mode = settings["img_mode"];
-      if (mode && mode.Word() != "rgb" && mode.Word() != "bgr")
-        mode.Refuse(ErrorCode::kUnsupported, "the img_mode '", mode.Text(),
-                    "' is not supported");
-      recipe.normalization.is_bgr =
-          mode ? mode.Word() == "bgr" : !settings["to_rgb"].Flag(true);
+      recipe.normalization.is_bgr = DecodesToBgr(settings);
     } else if (step.name == "ResizeImage") {
       AddResize(settings, recipe);
     } else if (step.name == "CropImage") {

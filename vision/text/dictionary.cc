@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 #include <utility>
 
 #include "paddle_ops/vision/description/text_file.h"
@@ -67,10 +68,23 @@ bool Dictionary::ComesWith(const Path& model, const Yaml& description) {
   return SymbolsOf(description) || !FilesBeside(model).empty();
 }
 
+Path Dictionary::OwnBeside(const Path& model, const Yaml& description,
+                           const Path& other) {
+  std::vector<Path> files = FilesBeside(model);
+  std::erase_if(files, [&](const Path& file) {
+    std::error_code ignored;
+    return equivalent(file, other, ignored);
+  });
+  return files.size() == 1 && !SymbolsOf(description) ? files[0] : Path();
+}
+
 std::vector<std::string> Dictionary::NewClasses() const {
   std::vector<std::string> classes = {""};
-  std::ranges::copy_if(lines_, std::back_inserter(classes),
-                       [](const std::string& line) { return !line.empty(); });
+  // Two classes for one symbol would each get half of its probability.
+  std::set<std::string> seen = {"", " "};
+  std::ranges::copy_if(
+      lines_, std::back_inserter(classes),
+      [&](const std::string& line) { return seen.insert(line).second; });
   if (classes.size() == 1)
     Fail(ErrorCode::kBadFile, "'", file_, "' has no symbols");
   classes.emplace_back(" ");

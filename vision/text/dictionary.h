@@ -22,6 +22,11 @@ class Dictionary {
   // Whether the model has one at all.
   static bool ComesWith(const std::filesystem::path& model,
                         const Yaml& description);
+  // The file of the model's own symbols, if it is the only one beside the model
+  // but for `other`. Otherwise it is empty.
+  static std::filesystem::path OwnBeside(const std::filesystem::path& model,
+                                         const Yaml& description,
+                                         const std::filesystem::path& other);
 
   // The classes of a new last layer. They have a space, as PaddleOCR's do.
   std::vector<std::string> NewClasses() const;

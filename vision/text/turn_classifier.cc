@@ -12,6 +12,7 @@ TurnClassifier::TurnClassifier(const std::filesystem::path& model,
                                const Options& options)
     : network_(model, options) {
   const Yaml description = LoadDescription(model);
+  Normalization decoded;
   for (const Step& step : StepsOf(description["PreProcess"]["transform_ops"])) {
     const bool is_paddle_clas = step.name == "ResizeImage";
     if (is_paddle_clas || step.name == "ClsResizeImg") {
@@ -24,9 +25,11 @@ TurnClassifier::TurnClassifier(const std::filesystem::path& model,
       height_ = SideOf(sides[1]);
       stretches_ = is_paddle_clas;
     } else if (step.name == "NormalizeImage") {
-      normalization_ = NormalizedImage({}, step.settings);
-    } else if (step.name != "ToCHWImage" && step.name != "DecodeImage" &&
-               step.name != "ClsLabelEncode" && step.name != "KeepKeys") {
+      normalization_ = NormalizedImage(decoded, step.settings);
+    } else if (step.name == "DecodeImage") {
+      decoded.is_bgr = DecodesToBgr(step.settings);
+    } else if (step.name != "ToCHWImage" && step.name != "ClsLabelEncode" &&
+               step.name != "KeepKeys") {
       step.Refuse();
     }
   }

@@ -106,11 +106,12 @@ class ClassTask final : public TrainingTask {
     for (int64_t id = 0; id < outline_.old_classes; ++id)
       old.push_back(LabelOf(id, 0, origin).name);
     ChooseClasses(settings, old);
-    outline_.files["inference.yml"] =
-        StrCat(OtherEntries(description), preparation,
-               "PostProcess:\n  Topk:\n    topk: ",
-               std::min<size_t>(origin.top, recipe_.labels.size()),
-               "\n    label_list:", YamlValue(recipe_.labels, 3));
+    // A threshold belongs to the two classes that it was chosen for.
+    if (recipe_.labels == old)
+      recipe_.second_class_threshold = origin.second_class_threshold;
+    recipe_.top = std::min(origin.top, static_cast<int>(recipe_.labels.size()));
+    outline_.files["inference.yml"] = StrCat(
+        OtherEntries(description), preparation, "PostProcess:\n", ResultStep());
   }
 
   std::vector<int64_t> Encode(const std::string& label) const override {
@@ -154,6 +155,15 @@ class ClassTask final : public TrainingTask {
   }
 
  private:
+  std::string ResultStep() const {
+    const std::string labels =
+        "\n    label_list:" + YamlValue(recipe_.labels, 3);
+    return recipe_.second_class_threshold
+               ? StrCat("  ThreshOutput:\n    threshold: ",
+                        *recipe_.second_class_threshold, labels)
+               : StrCat("  Topk:\n    topk: ", recipe_.top, labels);
+  }
+
   void ChooseClasses(const TaskSettings& settings, const Names& old) {
     const bool is_listed = !settings.dictionary.empty();
     recipe_.labels = is_listed ? ReadLabels(settings.dictionary)

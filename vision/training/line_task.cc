@@ -43,7 +43,9 @@ class LineTask final : public TrainingTask {
   LineTask(Predictor model, const TaskSettings& settings,
            const Yaml& description, bool has_own)
       : origin_(std::move(model), settings.model,
-                has_own ? std::filesystem::path() : settings.dictionary),
+                has_own ? Dictionary::OwnBeside(settings.model, description,
+                                                settings.dictionary)
+                        : settings.dictionary),
         classes_(has_own && !settings.dictionary.empty()
                      ? Dictionary(settings.dictionary).NewClasses()
                      : origin_.classes()),

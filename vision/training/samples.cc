@@ -143,8 +143,28 @@ void VisitLabelFile(const fs::path& file, FunctionRef<void(Sample)> visit) {
     if (const char* problem = ProblemOf(line, fields, label))
       return visit({.line = number, .problem = problem});
     for (const std::string& name : fields.Paths())
-      visit({Locate(habits.base(), name), label, number});
+      visit({.picture = Locate(habits.base(), name),
+             .label = label,
+             .line = number,
+             .was_quoted = label != fields.label});
   });
+}
+
+// A class may be named `train`, but not beside one named `val` or `test`.
+void RequireNoSplit(const fs::path& folder,
+                    const std::vector<fs::path>& children) {
+  const auto find = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::find_if(children, [&](const fs::path& child) {
+      return std::ranges::count(names, Lowered(child.filename())) > 0 &&
+             is_directory(child);
+    });
+  };
+  const auto training = find({"train", "training"});
+  const auto other = find({"val", "valid", "validation", "eval", "test"});
+  if (training != children.end() && other != children.end())
+    Fail(ErrorCode::kInvalidArgument, "'", folder.string(),
+         "' holds the parts of a data set, and not its classes; give --data=",
+         training->string(), " --validation=", other->string());
 }
 
 void VisitClassFolders(const fs::path& folder, const fs::path& left_out,
@@ -158,6 +178,7 @@ void VisitClassFolders(const fs::path& folder, const fs::path& left_out,
           children, [](const fs::path& child) { return is_directory(child); }),
       "'", folder.string(),
       "' has no folder for each class; name such a folder, or a label file");
+  RequireNoSplit(folder, children);
   for (const fs::path& child : children) {
     std::error_code ignored;
     const std::string label = child.filename();

@@ -20,6 +20,8 @@ struct Sample {
   int64_t line = 0;
   // If it is set, this says why there is no sample here.
   std::string problem;
+  // Whether the label stood in quotes that were taken for a spreadsheet's.
+  bool was_quoted = false;
 };
 
 // `data` is a file with a picture's path, a tab and its label on each line, or

@@ -106,6 +106,7 @@ void DataSet::Keep(const vision::Sample& sample, int width) {
       std::fwrite(record.data(), record.size(), 1, file_.get()) == 1);
   offsets_.push_back(offsets_.back() + std::ssize(record));
   widths_.push_back(static_cast<uint16_t>(width));
+  if (sample.was_quoted) ++quoted_labels_;
 }
 
 DataSet::Item DataSet::Load(int64_t index) const {

@@ -34,6 +34,8 @@ class DataSet {
   int64_t size() const { return std::ssize(widths_); }
   // The width of a sample's input.
   int width(int64_t index) const { return widths_[index]; }
+  // See Sample::was_quoted.
+  int64_t quoted_labels() const { return quoted_labels_; }
   // It follows from the labels and the pictures, wherever they are kept.
   uint64_t fingerprint() const { return hash_.value; }
   Item Load(int64_t index) const;
@@ -49,6 +51,7 @@ class DataSet {
   // Sample i lies from entry i to entry i + 1.
   std::vector<int64_t> offsets_ = {0};
   std::vector<uint16_t> widths_;
+  int64_t quoted_labels_ = 0;
   StableHash hash_;
 };
 

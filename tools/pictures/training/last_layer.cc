@@ -166,15 +166,17 @@ void Rescale(Variable& parameter, int axis, const Reals& factors, int power) {
 }  // namespace
 
 ClassChange::ClassChange(Model model, std::string pir, int64_t old_classes,
-                         const Ints& origins)
+                         const Ints& origins, const std::string& optimizer)
     : model_(std::move(model)), pir_(std::move(pir)) {
-  // A power of two changes no bit of a weight but its exponent.
-  constexpr double kNewClassFactor = 32;
+  // A power of two changes no bit of a weight but its exponent. The factor
+  // multiplies the gradient as well as the step, and only Adam undoes the
+  // first.
+  const double new_class_factor = optimizer.starts_with("adam") ? 32 : 4;
   const int64_t classes = std::ssize(origins);
   bool moves_a_class = classes != old_classes;
   for (int64_t i = 0; i < classes; ++i) {
     moves_a_class |= origins[i] != i;
-    factors_.push_back(origins[i] < 0 ? kNewClassFactor : 1);
+    factors_.push_back(origins[i] < 0 ? new_class_factor : 1);
   }
   if (!moves_a_class) return;
   const LastLayer layer = FindLastLayer(model_, old_classes);
@@ -190,6 +192,12 @@ ClassChange::ClassChange(Model model, std::string pir, int64_t old_classes,
   }
 }
 
+Strings ClassChange::GrownParameters() const {
+  Strings names;
+  for (const auto& [name, axis] : axes_) names.push_back(name);
+  return names;
+}
+
 Model ClassChange::ToTrain() const {
   Model model = model_;
   std::vector<OpDesc>& ops = model.program.blocks[0].ops;
@@ -197,11 +205,16 @@ Model ClassChange::ToTrain() const {
     Rescale(model.parameters[name], axis, factors_, -1);
     const std::string factors = name + "@FACTORS";
     const std::string whole = name + "@WHOLE";
-    for (OpDesc& op : ops)
-      for (auto& [slot, names] : op.inputs)
+    auto first_reader = ops.end();
+    for (auto op = ops.begin(); op != ops.end(); ++op) {
+      for (auto& [slot, names] : op->inputs) {
+        if (std::ranges::count(names, name) > 0)
+          first_reader = std::min(first_reader, op);
         std::ranges::replace(names, name, whole);
+      }
+    }
     ops.insert(
-        ops.begin(),
+        first_reader,
         {{"assign_value",
           {},
           {{"Out", {factors}}},

@@ -15,10 +15,13 @@ class ClassChange {
   // Each of `origins` is a class's number among the `old_classes`, or -1 for a
   // new one. Throws if the classes change and the output does not come from a
   // linear layer. `pir` is the text of the program if that is Paddle 3's JSON,
-  // and is otherwise empty.
+  // and is otherwise empty. `optimizer` is the one that will train it.
   ClassChange(Model model, std::string pir, int64_t old_classes,
-              const Ints& origins);
+              const Ints& origins, const std::string& optimizer);
 
+  bool adds_classes() const { return !axes_.empty(); }
+  // The parameters that hold new classes, and so must be trained.
+  Strings GrownParameters() const;
   // The program's new text.
   const std::string& pir() const { return pir_; }
   // The changed model, in a form in which the new classes learn faster than the

@@ -31,6 +31,8 @@ void Results::Begin() {
   const int64_t steps = trainer_.steps();
   // The checkpoint comes first, since it marks the folder as this training's.
   if (steps == 0) trainer_.SaveCheckpoint(folder_.checkpoint());
+  // The new description must not stand beside a model that --force replaces.
+  if (steps == 0) Keep(Latest());
   // A later run leaves these as they are, for the user may have edited them.
   for (const auto& [name, text] : settings_.files)
     if (steps == 0 || !exists(folder_.path() / name))
@@ -40,7 +42,9 @@ void Results::Begin() {
         History::Load(folder_.path() / kHistory, steps, settings_.per_epoch);
     // The kept model is scored again, so no record can be out of step with it,
     // and the validation set may have changed.
-    if (settings_.validate && HoldsProgram(folder_.program(), Latest().program))
+    if (settings_.validate &&
+        (!change_.adds_classes() || steps > settings_.per_epoch) &&
+        HoldsProgram(folder_.program(), Latest().program))
       best_ = settings_.validate(LoadModel(folder_.program()));
   }
   if (steps % settings_.per_epoch != 0 || (steps == 0 && !settings_.validate))
@@ -67,7 +71,9 @@ std::string Results::EndEpoch() {
   const int64_t epoch = trainer_.steps() / settings_.per_epoch;
   const Score score = history_.scores[epoch] = settings_.validate(model);
   // Of equal scores the later wins, since those weights have learnt more.
-  if (!best_ || !score.IsWorseThan(*best_)) {
+  // Untrained classes are never given, which on uneven data can score well.
+  const bool competes = epoch > 0 || !change_.adds_classes();
+  if (competes && (!best_ || !score.IsWorseThan(*best_))) {
     Keep(model);
     best_ = score;
     history_.kept = epoch;

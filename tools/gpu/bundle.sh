@@ -27,7 +27,7 @@ ldd "$root"/build/bin/{paddle-ops,operators_test} | awk '$2 == "=>" { print $3 }
 
 cp -r "$root"/tests/operators/*/ "$bundle/source/tests/operators"
 cp -r "$root/docs" "$bundle/source"
-cp "$root"/tools/gpu/{check.sh,benchmark.py,compare.py,fill.pbtxt} "$bundle"
+cp "$root"/tools/gpu/{check.sh,benchmark.py,against_cpu.py,fill.pbtxt} "$bundle"
 cp -r --no-preserve=mode "$shared"/{cases,failing,models} "$bundle/shared"
 cp --no-preserve=mode "$shared"/programs/*.{pdmodel,json} "$bundle/shared/programs"
 

@@ -33,7 +33,7 @@ find_libraries() {
     [[ $found != *"not found"* ]]' "$bundle/lib/libpaddle_ops_cuda.so"
 }
 
-compare=(python3 "$bundle/compare.py" "$bundle/bin/paddle-ops" "$bundle/shared")
+compare=(python3 "$bundle/against_cpu.py" "$bundle/bin/paddle-ops" "$bundle/shared")
 PATH=$PATH:/usr/local/cuda/bin
 sanitizer=(compute-sanitizer --error-exitcode 1)
 (($# > 0)) || set -- tests models memcheck racecheck speed

@@ -1,6 +1,7 @@
 """Runs the public models on `cuda:0` and on the CPU, and compares their outputs.
 
-A program that has no weights gets made-up ones. It needs only NumPy.
+A model reads the input of its first case if it has one, and a program that has no weights gets
+made-up ones. It needs only NumPy.
 """
 
 import argparse
@@ -40,37 +41,51 @@ def make_input(port: dict[str, Any], random: np.random.Generator) -> Any:
 
 def run(command: list[str], folder: Path) -> list[Any]:
     subprocess.run([*command, f"--output_dir={folder}"], check=True, stdout=subprocess.DEVNULL)
-    return [np.load(file).astype("float64") for file in sorted(folder.glob("*.npy"))]
+    return [np.load(file) for file in sorted(folder.glob("*.npy"))]
 
 
-def largest_error(got: list[Any], want: list[Any]) -> float:
-    if [array.shape for array in got] != [array.shape for array in want]:
+def error_of(got: Any, want: Any, precision: str) -> float:
+    """It is relative to the output's own size, so that small outputs count too."""
+    if np.array_equal(got, want):
+        return 0
+    if got.shape != want.shape or want.dtype.kind != "f" or not want.any():
         return float("inf")
-    errors = (np.abs(a - b) / (1 + np.abs(b)) for a, b in zip(got, want, strict=True))
-    return float(np.max([error.max(initial=0) for error in errors]))
+    sizes = np.abs(want.astype("float64"))
+    errors = np.abs(got.astype("float64") - want)
+    if precision == "float32":
+        return float(np.max(errors / (sizes + min(1, sizes.max()))))
+    # Rounding the input alone to 16 bits moves single pixels of a text map past the tolerance.
+    return float(np.linalg.norm(errors) / np.linalg.norm(sizes))
+
+
+def before_choices(facts: dict[str, Any], precision: str) -> list[str]:
+    """The tensors from which boxes are chosen, since one rounding can change that choice."""
+    choosers = ["nms"] if precision == "float32" else ["generate_proposals", "yolo_box", "nms"]
+    for chooser in choosers:
+        if names := [c["name"] for c in facts["copied_to_host"] if chooser in str(c["readers"])]:
+            return names
+    return []
 
 
 def compare(runner: str, model: Path, facts: dict[str, Any], precision: str) -> float:
     command = [runner, "run", str(model)]
     if model.is_file():
         command.append("--random_weights")
-    if model.is_file() or precision != "float32":
-        # Among scores that are equal or nearly so, one rounding changes the choice of boxes.
-        proposes = precision != "float32" and "generate_proposals" in facts["ops"]
-        chooser = "generate_proposals" if proposes else "nms"
-        candidates = [c["name"] for c in facts["copied_to_host"] if chooser in str(c["readers"])]
-        if candidates:
-            command.append(f"--fetch={','.join(candidates)}")
+    if (model.is_file() or precision != "float32") and (names := before_choices(facts, precision)):
+        command.append(f"--fetch={','.join(names)}")
+    cases = sorted((model.parent.parent / "cases" / model.name).glob("*/"))
     random = np.random.default_rng(1)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for index, port in enumerate(facts["inputs"]):
-            np.save(folder / f"{index}.npy", make_input(port, random))
+            array = np.load(cases[0] / f"{port['name']}.npy") if cases else make_input(port, random)
+            np.save(folder / f"{index}.npy", array)
             command.append(f"{port['name']}={folder / f'{index}.npy'}")
             if port["lod_level"]:
                 command.append(f"--lod={port['name']}:0,{WORDS}")
         on_gpu = run([*command, "--place=cuda:0", f"--precision={precision}"], folder / "gpu")
-        return largest_error(on_gpu, run(command, folder / "cpu"))
+        pairs = zip(on_gpu, run(command, folder / "cpu"), strict=True)
+        return float(np.max([error_of(got, want, precision) for got, want in pairs]))
 
 
 def main() -> int:

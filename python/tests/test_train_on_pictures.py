@@ -314,8 +314,9 @@ def test_a_run_that_fails_at_once_leaves_a_model_that_fits_its_dictionary(tmp_pa
     train(model, data, tmp_path / "out", "--epochs=1")
     (tmp_path / "out/checkpoint").unlink()
     (tmp_path / "new.txt").write_text("b\ng\nr\n")
-    flags = [f"--dict={tmp_path / 'new.txt'}", "--force", "--timeout=1e-9"]
-    assert "step 1" in refusal(model, data, tmp_path / "out", *flags)
+    # This rate makes the weights overflow before the first epoch ends.
+    flags = [f"--dict={tmp_path / 'new.txt'}", "--force", "--learning_rate=3e38", "--batch_size=1"]
+    assert "step 2: " in refusal(model, data, tmp_path / "out", *flags, "--schedule=constant")
     assert read(tmp_path / "out", "rrgb") == "rrgb"
 
 

@@ -89,7 +89,8 @@ if(NOT MSVC AND NOT PADDLE_OPS_SANITIZE)
   # These set things up, word errors or serve training, whose long loops are compute kernels.
   paddle_ops_glob(sources operators/gradient operators/loss operators/optimizer)
   foreach(name api/c_api_options api/tape api/trainer op/gradient_rules op/onednn_extras op/op_def
-          op/plugin op/registry runtime/located_error training/channel_chains)
+          op/plugin op/registry runtime/located_error training/channel_chains training/loss
+          training/training_program)
     list(APPEND sources framework/${name}.cc)
   endforeach()
   list(APPEND sources operators/nn/channel_chain_op.cc operators/sequence/rnn_grad_op.cc)

@@ -6,6 +6,7 @@
 // A loop or a branch pushes, on each run of its body, a flag and the values
 // that the gradient reads. Its gradient is a loop that pops them.
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <unordered_set>
@@ -23,6 +24,14 @@ inline constexpr int kLossRole = 0x100;
 
 inline bool HasRole(const OpDesc& op, int any_of) {
   return (op.Attr("op_role", 0) & any_of) != 0;
+}
+
+// An undeclared variable has only its name.
+inline VarDesc Declaration(const BlockDesc& block, const std::string& name) {
+  const auto found =
+      std::find_if(block.vars.begin(), block.vars.end(),
+                   [&](const VarDesc& var) { return var.name == name; });
+  return found != block.vars.end() ? *found : VarDesc{name};
 }
 
 // With one term, a copy of a variable of any kind; with none, it clears.

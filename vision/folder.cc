@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstring>
 #include <system_error>
 #include <utility>
 
+#include "paddle_ops/vision/description/text_file.h"
 #include "paddle_ops/vision/document.h"
 
 namespace paddle_ops::vision {
@@ -33,9 +33,7 @@ void List(const fs::path& folder, const fs::path& left_out,
        entry.increment(error))
     names.push_back(entry->path().filename());
   if (error) visit({folder, error.message()});
-  std::ranges::sort(names, [](const std::string& a, const std::string& b) {
-    return strverscmp(a.c_str(), b.c_str()) < 0;
-  });
+  std::ranges::sort(names, IsNaturallyBefore);
   for (const std::string& name : names) {
     const fs::path path = folder / name;
     if (name.starts_with('.')) continue;

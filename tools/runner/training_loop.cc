@@ -63,6 +63,17 @@ class StepProgress {
   double count_ = 0;
 };
 
+// The learning rate that the flags give to a step, which counts from 0.
+double RateAt(int64_t step, int64_t steps) {
+  if (FLAGS_schedule == "constant") return FLAGS_learning_rate;
+  // Adam's first steps are as large as any, though it knows nothing yet of the
+  // gradients' sizes, and at the full rate they would undo a trained model.
+  const int64_t warm_up = (steps + 9) / 10;
+  if (step < warm_up) return FLAGS_learning_rate * (step + 1) / warm_up;
+  const double done = static_cast<double>(step - warm_up) / (steps - warm_up);
+  return FLAGS_learning_rate * (1 + std::cos(std::numbers::pi * done)) / 2;
+}
+
 double Step(Trainer& trainer, const TrainingPlan& plan, Profiler& profiler) {
   try {
     const Shard shard = plan.batch(trainer.steps());
@@ -96,16 +107,6 @@ bool HasFixedBatch(const Trainer& trainer, Job job) {
                               input.dims->front() ==
                                   FLAGS_batch_size / job.size;
                      });
-}
-
-double RateAt(int64_t step, int64_t steps) {
-  if (FLAGS_schedule == "constant") return FLAGS_learning_rate;
-  // Adam's first steps are as large as any, though it knows nothing yet of the
-  // gradients' sizes, and at the full rate they would undo a trained model.
-  const int64_t warm_up = (steps + 9) / 10;
-  if (step < warm_up) return FLAGS_learning_rate * (step + 1) / warm_up;
-  const double done = static_cast<double>(step - warm_up) / (steps - warm_up);
-  return FLAGS_learning_rate * (1 + std::cos(std::numbers::pi * done)) / 2;
 }
 
 void RunSteps(Trainer& trainer, const TrainingPlan& plan,

@@ -30,8 +30,6 @@ struct TrainingPlan {
 void CheckTrainingFlags();
 // Whether the program states that it takes just the samples of a full batch.
 bool HasFixedBatch(const Trainer& trainer, Job job);
-// The learning rate that the flags give to a step, which counts from 0.
-double RateAt(int64_t step, int64_t steps);
 
 // Goes on from the trainer's step to the last. After a signal, it saves the
 // checkpoint, leaves the job and throws.

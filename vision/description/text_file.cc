@@ -3,6 +3,7 @@
 #include <utf8cpp/utf8.h>
 
 #include <algorithm>
+#include <cstring>
 #include <string_view>
 
 #include "paddle_ops/platform/error.h"
@@ -100,6 +101,10 @@ void ForEachLine(const std::filesystem::path& file,
 std::string_view Trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
   return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+bool IsNaturallyBefore(const std::string& a, const std::string& b) {
+  return strverscmp(a.c_str(), b.c_str()) < 0;
 }
 
 std::string Lowered(std::string text) {

@@ -28,6 +28,8 @@ void ForEachLine(const std::filesystem::path& file,
 
 // Without spaces and tabs around it.
 std::string_view Trimmed(std::string_view text);
+// Numbers in the texts are compared as numbers.
+bool IsNaturallyBefore(const std::string& a, const std::string& b);
 // With small letters for those of ASCII, whatever the locale is.
 std::string Lowered(std::string text);
 

@@ -1,11 +1,11 @@
 // The training of a classifier.
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <set>
 #include <utility>
 
+#include "paddle_ops/vision/description/text_file.h"
 #include "paddle_ops/vision/description/yaml_text.h"
 #include "paddle_ops/vision/image/warp.h"
 #include "paddle_ops/vision/network.h"
@@ -67,10 +67,7 @@ Names ClassesOfData(const TaskSettings& settings, const Names& old) {
     if (labels.erase(name) > 0) classes.push_back(name);
   const auto added =
       classes.insert(classes.end(), labels.begin(), labels.end());
-  std::sort(added, classes.end(),
-            [](const std::string& a, const std::string& b) {
-              return strverscmp(a.c_str(), b.c_str()) < 0;
-            });
+  std::sort(added, classes.end(), IsNaturallyBefore);
   return classes;
 }
 
